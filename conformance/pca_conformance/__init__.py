@@ -1,0 +1,1 @@
+"""Check, compare and explain PCA and z-normalization across languages."""

@@ -1,0 +1,1 @@
+"""The Julia sources, shared by both routes to Julia."""
