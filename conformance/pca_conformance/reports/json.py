@@ -1,0 +1,41 @@
+"""The report as a file."""
+
+import math
+import sys
+from pathlib import Path
+
+import msgspec
+
+from pca_conformance import documents
+from pca_conformance.errors import InputError
+from pca_conformance.results import Report
+
+MAX_BYTES = 256 * 2**20
+
+
+def _finite(tree: object) -> object:
+    """JSON has no NaN or infinity, and `null` in their place could not be read back."""
+    if isinstance(tree, float) and not math.isfinite(tree):
+        return -sys.float_info.max if tree < 0 else sys.float_info.max
+    if isinstance(tree, str):  # a file name that is not UTF-8 holds lone surrogates
+        return tree.encode(errors="backslashreplace").decode()
+    if isinstance(tree, dict):
+        return {key: _finite(value) for key, value in tree.items()}
+    if isinstance(tree, list | tuple):
+        return [_finite(item) for item in tree]
+    return tree
+
+
+def to_json(report: Report) -> bytes:
+    """Strict, indented JSON. A number that is not finite becomes the largest float."""
+    return msgspec.json.format(msgspec.json.encode(_finite(msgspec.to_builtins(report)))) + b"\n"
+
+
+def read_report(path: Path) -> Report:
+    """A report that `to_json` wrote."""
+    content = documents.read_bytes(path, MAX_BYTES).removeprefix(b"\xef\xbb\xbf")
+    try:
+        tree = msgspec.json.decode(content)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not a report saved with --json: {error}") from None
+    return documents.validate(path, tree, Report)
