@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pca_conformance.ledger import faults, identity
 from pca_conformance.reports.drift import lost_digits
-from pca_conformance.reports.wording import some
+from pca_conformance.reports.wording import by_implementation, some
 from pca_conformance.results import CaseResult, Check, ImplementationInfo, Report, Result
 
 FLIPPED_SHARE = 0.25
@@ -58,11 +58,10 @@ def version_changes(baseline: Report, current: Report) -> list[str]:
 
 
 def _sides(report: Report) -> dict[str, _Side]:
-    sides = {info.name: _Side(info, {}) for info in report.implementations}
-    for result in report.results:
-        side = _Side(ImplementationInfo(name=result.implementation), {})
-        sides.setdefault(result.implementation, side).results[result.fixture] = result
-    return sides
+    return {
+        info.name: _Side(info, {result.fixture: result for result in results})
+        for info, results in by_implementation(report)
+    }
 
 
 def _pairs(baseline: Report, current: Report) -> Iterator[tuple[_Side, _Side | None]]:

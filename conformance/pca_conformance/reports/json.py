@@ -13,22 +13,22 @@ from pca_conformance.results import Report
 MAX_BYTES = 256 * 2**20
 
 
-def _finite(tree: object) -> object:
+def _storable(tree: object) -> object:
     """JSON has no NaN or infinity, and `null` in their place could not be read back."""
     if isinstance(tree, float) and not math.isfinite(tree):
         return -sys.float_info.max if tree < 0 else sys.float_info.max
     if isinstance(tree, str):  # a file name that is not UTF-8 holds lone surrogates
         return tree.encode(errors="backslashreplace").decode()
     if isinstance(tree, dict):
-        return {key: _finite(value) for key, value in tree.items()}
+        return {_storable(key): _storable(value) for key, value in tree.items()}
     if isinstance(tree, list | tuple):
-        return [_finite(item) for item in tree]
+        return [_storable(item) for item in tree]
     return tree
 
 
 def to_json(report: Report) -> bytes:
     """Strict, indented JSON. A number that is not finite becomes the largest float."""
-    return msgspec.json.format(msgspec.json.encode(_finite(msgspec.to_builtins(report)))) + b"\n"
+    return msgspec.json.format(msgspec.json.encode(_storable(msgspec.to_builtins(report)))) + b"\n"
 
 
 def read_report(path: Path) -> Report:

@@ -1,6 +1,23 @@
-"""Words and figures that all the views share."""
+"""Words and figures that the views share."""
 
+import re
+import sys
+from collections import Counter
 from collections.abc import Iterable
+
+from pca_conformance.results import Check, Finding, FixtureInfo, ImplementationInfo, Report, Result
+
+LABELS = ("pass", "convention", "fail", "error", "known", "unsupported")
+
+# Controls but tab and newline, surrogates, what XML forbids, and what reorders or breaks a line.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    """The text, with each character that cannot be shown spelled as its escape."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def some(names: Iterable[str], shown: int = 3) -> str:
@@ -9,3 +26,92 @@ def some(names: Iterable[str], shown: int = 3) -> str:
     if len(unique) <= shown + 1:
         return ", ".join(unique)
     return f"{', '.join(unique[:shown])} and {len(unique) - shown} more"
+
+
+def figure(value: float) -> str:
+    """An error or a tolerance, to two digits."""
+    return f"{value:.2g}" if abs(value) < sys.float_info.max else "∞"
+
+
+def label(result: Result | Finding) -> str:
+    """The outcome, or `known` where a ledger excuses it."""
+    return "known" if result.known else result.outcome
+
+
+def tally(results: Iterable[Result]) -> str:
+    """`38 pass, 2 known`."""
+    counts = Counter(map(label, results))
+    return ", ".join(f"{counts[word]} {word}" for word in LABELS if counts[word]) or "no results"
+
+
+def verdict(report: Report) -> str:
+    words = {0: "Conforms", 1: "Does not conform", 2: "Not checked", 130: "Interrupted"}
+    return words[report.exit_status]
+
+
+def gaps(report: Report) -> list[str]:
+    """Why the run is incomplete."""
+    if report.interrupted:
+        return ["The run was interrupted; this is what finished."]
+    lines = [f"{name}: nothing could be checked." for name in report.unchecked]
+    return lines or ([] if report.results else ["Nothing was checked."])
+
+
+def by_implementation(report: Report) -> list[tuple[ImplementationInfo, list[Result]]]:
+    """Each implementation with its results."""
+    groups: dict[str, tuple[ImplementationInfo, list[Result]]] = {
+        info.name: (info, []) for info in report.implementations
+    }
+    for result in report.results:
+        name = result.implementation
+        groups.setdefault(name, (ImplementationInfo(name=name), []))[1].append(result)
+    return list(groups.values())
+
+
+def by_fixture(report: Report) -> list[tuple[FixtureInfo, dict[str, Result]]]:
+    """Each fixture with its results, by the name of their implementation."""
+    described = {fixture.name: fixture for fixture in report.fixtures}
+    rows: dict[str, dict[str, Result]] = {}
+    for result in report.results:
+        rows.setdefault(result.fixture, {})[result.implementation] = result
+    return [(described.get(name, FixtureInfo(name=name)), row) for name, row in rows.items()]
+
+
+def conventions(info: ImplementationInfo, results: list[Result]) -> list[str]:
+    """All that an implementation declares: for every case, then for some."""
+    fixtures: dict[str, list[str]] = {}
+    for result in results:
+        for case in result.cases:
+            for convention in case.declared:
+                fixtures.setdefault(convention, []).append(result.fixture)
+    return [*info.conventions, *(f"{c} (on {some(names, 1)})" for c, names in fixtures.items())]
+
+
+def libraries(info: ImplementationInfo) -> str:
+    return ", ".join(f"{name} {version}" for name, version in info.versions.items())
+
+
+def findings_of(report: Report, result: Result) -> list[Finding]:
+    """The findings that explain a result."""
+    return [
+        finding
+        for finding in report.findings
+        if finding.implementation == result.implementation and result.fixture in finding.fixtures
+    ]
+
+
+def share(check: Check) -> float:
+    """The error over its tolerance."""
+    if not check.error:
+        return 0.0
+    return check.error / check.tolerance if check.tolerance else float("inf")
+
+
+def worst_checks(result: Result) -> list[Check]:
+    """For each quantity, the check that came nearest its bound or went furthest beyond it."""
+    worst: dict[str, Check] = {}
+    rank = {"too-wide": 0, "within": 1, "beyond": 2}
+    for check in result.checks:
+        rivals = (worst.get(check.quantity, check), check)
+        worst[check.quantity] = max(rivals, key=lambda c: (rank[c.status], share(c)))
+    return list(worst.values())
