@@ -1,0 +1,90 @@
+"""Scikit-learn-style estimators, called as their users call them."""
+
+import copy
+import inspect
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from pca_conformance.model import Options
+
+ATTRIBUTES = ("components", "explained_variance", "explained_variance_ratio", "singular_values")
+
+
+def is_estimator(target: object) -> bool:
+    return hasattr(target.func if isinstance(target, partial) else target, "fit")
+
+
+def parameters(target: Any) -> list[str]:
+    """The names in a signature, without those that a `partial` has fixed."""
+    fixed = target.keywords if isinstance(target, partial) else {}
+    return [
+        name
+        for name, parameter in inspect.signature(target).parameters.items()
+        if name not in fixed and parameter.kind != parameter.VAR_KEYWORD
+    ]
+
+
+class Estimator:
+    """A class, or a configured instance, as a function that returns quantities."""
+
+    def __init__(self, target: Any) -> None:
+        self._target = target
+        self._is_class = isinstance(target, type | partial)
+        if self._is_class:
+            self._names = parameters(target)
+        else:
+            settings = target.get_params() if hasattr(target, "get_params") else {}
+            self._names = [k for k, v in settings.items() if k != "random_state" or v is None]
+        self.keywords = {name for name in Options.__struct_fields__ if name in self._names}
+        if hasattr(self._make({"n_components": 1}), "transform"):
+            self.keywords.add("new_rows")
+        if "n_components" in self._names and self._takes_fraction():
+            self.keywords.add("variance_fraction")
+
+    def _make(self, options: dict[str, Any]) -> Any:
+        if "variance_fraction" not in self._names and options.get("variance_fraction"):
+            options = options | {"n_components": options["variance_fraction"]}
+        settings = {k: v for k, v in (options | {"random_state": 0}).items() if k in self._names}
+        if self._is_class:
+            return self._target(**settings)
+        model = copy.deepcopy(self._target)
+        return model.set_params(**settings) if settings else model
+
+    def _takes_fraction(self) -> bool:
+        """PCA reads `n_components=0.9` as a fraction; IncrementalPCA does not. Only a fit tells."""
+        try:
+            model = self._make({"n_components": 0.9})
+            model.fit(np.array([[1.0, 2, 0], [2, 7, 1], [6, 3, 5], [9, 4, 2], [3, 0, 7]]))
+            return len(model.components_) > 0
+        except Exception:
+            return False
+
+    def __call__(
+        self, x: Any, *, quantities: tuple[str, ...], new_rows: Any = None, **options: Any
+    ) -> dict[str, Any]:
+        if options.get("variance_fraction") == 1 and "variance_fraction" not in self._names:
+            return {"unsupported": "n_components takes only fractions below 1"}
+        model = self._make(options)
+        rows = None
+        wanted = not {"z", "scores", "reconstruction"}.isdisjoint(quantities)
+        if wanted and hasattr(model, "fit_transform"):
+            rows = model.fit_transform(x)
+        else:
+            model.fit(x)
+            if wanted and hasattr(model, "transform"):
+                rows = model.transform(x)
+        new = None if new_rows is None else model.transform(new_rows)
+        answer = {"mean": getattr(model, "mean_", None)}
+
+        if not hasattr(model, "components_"):
+            variance = getattr(model, "var_", None)
+            # scikit-learn's scale_ is 1 for a constant column, so var_ is the better witness.
+            std = getattr(model, "scale_", None) if variance is None else np.sqrt(variance)
+            return answer | {"variance": variance, "std": std, "z": rows, "new_z": new}
+
+        answer |= {name: getattr(model, f"{name}_", None) for name in (*ATTRIBUTES, "n_components")}
+        if "reconstruction" in quantities and hasattr(model, "inverse_transform"):
+            answer["reconstruction"] = model.inverse_transform(rows)
+        return answer | {"scores": rows, "new_scores": new}

@@ -1,0 +1,137 @@
+"""Calling a Python function or estimator in this process."""
+
+import inspect
+import platform
+import tempfile
+import threading
+import time
+import traceback
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pca_conformance.errors import InputError
+from pca_conformance.implementations import arrays
+from pca_conformance.implementations.estimators import Estimator, is_estimator, parameters
+from pca_conformance.implementations.keeping import keep
+from pca_conformance.implementations.launching import from_object
+from pca_conformance.implementations.values import keyword_values, read_result
+from pca_conformance.model import KEYWORDS, Answer, Profile, Request
+
+# Warning filters are global: two threads that swap them at once leave the wrong ones behind.
+_FILTERS = threading.RLock()
+
+
+def describe(error: BaseException) -> str:
+    """`TypeName: text (file:line)`, on one line."""
+    frames = [(f.f_code.co_filename, n) for f, n in traceback.walk_tb(error.__traceback__)]
+    theirs = [frame for frame in frames if Path(frame[0]).parent != Path(__file__).parent]
+    text = str(error)
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        theirs, text = [(error.filename, error.lineno)], error.msg
+    # The outermost frame is the line that the function's author can act on.
+    place = f" ({Path(theirs[0][0]).name}:{theirs[0][1]})" if theirs else ""
+    return f"{type(error).__name__}: {' '.join(text.split())[:300]}{place}"
+
+
+def _lend(x: arrays.Matrix, stack: ExitStack) -> tuple[NDArray[Any], NDArray[Any]]:
+    """A copy in the same layout, for the function to do with as it likes; and the original."""
+    if isinstance(x, np.ndarray):
+        return x.copy("K") if x.flags.forc else arrays.strided_copy(x), x
+    if not isinstance(x, arrays.Stored):
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        array = arrays.describe("data.bin", x)
+        arrays.write(folder, array, x)
+        x = arrays.Stored(folder, array)
+    return x.array.map(x.folder, "c"), x.array.map(x.folder)
+
+
+def _changed(copy: NDArray[Any], original: NDArray[Any]) -> bool:
+    if (copy.shape, copy.dtype) != (original.shape, original.dtype):
+        return True
+    bits = f"u{copy.itemsize}"  # so that NaN equals itself, and -0.0 is not 0.0
+    pairs = zip(arrays.blocks(copy), arrays.blocks(original), strict=True)
+    return any((a.view(bits) != b.view(bits)).any() for a, b in pairs)
+
+
+class InProcess:
+    """An Implementation without a worker: quick, but a crash or a hang is the caller's too."""
+
+    ledger: Path | None = None
+
+    def __init__(self, target: Any, name: str = "", conventions: Sequence[str] = ()) -> None:
+        self.name: str = name or getattr(target, "__name__", type(target).__name__)
+        self._target = target
+        self._conventions = tuple(conventions)
+        self._function: Callable[..., object] = target
+        self._names: set[str] | None = None
+
+    def _inspect(self) -> set[str]:
+        """The keywords to pass."""
+        if self._names is not None:
+            return self._names
+        try:
+            if is_estimator(self._target):
+                self._function = estimator = Estimator(self._target)
+                names = estimator.keywords | {"quantities"}
+            else:
+                names = set(parameters(self._target)[1:]) & {*KEYWORDS, "quantities"}
+                inspect.signature(self._target).bind(None, **dict.fromkeys(names))
+        except Exception as error:
+            raise InputError(
+                f"{self.name}: cannot be called with the data and any of "
+                f"{', '.join(KEYWORDS)}: {describe(error)}"
+            ) from None
+        self._names = names
+        return names
+
+    def start(self) -> Profile:
+        with _FILTERS, warnings.catch_warnings(action="ignore"):
+            keywords = frozenset(self._inspect() - {"quantities"})
+        versions = {"python": platform.python_version(), "numpy": np.__version__}
+        return Profile("", "python", keywords, self._conventions, versions)
+
+    def ask(self, request: Request) -> Answer:
+        with (
+            _FILTERS,
+            warnings.catch_warnings(action="ignore"),
+            np.errstate(all="ignore"),
+            ExitStack() as stack,
+        ):
+            offered = keyword_values(request) | {"quantities": request.quantities}
+            keywords = {name: offered[name] for name in self._inspect()}
+            lent = [_lend(request.data, stack)]
+            if keywords.get("new_rows") is not None:
+                lent.append(_lend(keywords["new_rows"], stack))
+                keywords["new_rows"] = lent[1][0]
+            answer = call(self._function, lent[0][0], keywords, request.quantities)
+            return replace(answer, mutated=answer.mutated or any(_changed(*pair) for pair in lent))
+
+    def keep(self, request: Request, folder: Path) -> str:
+        return keep(from_object(self._target, self.name), KEYWORDS, request, folder)
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+
+def call(
+    function: Callable[..., object], x: object, keywords: dict[str, Any], wanted: Sequence[str]
+) -> Answer:
+    began = time.perf_counter()
+    try:
+        result = function(x, **keywords)
+    except SystemExit as error:
+        return Answer(error=f"tried to exit: {describe(error)}")
+    except Exception as error:
+        return Answer(refusal=describe(error), seconds=time.perf_counter() - began)
+    seconds = time.perf_counter() - began
+    try:
+        return replace(read_result(result, wanted), seconds=seconds)
+    except ValueError as error:
+        return Answer(error=f"bad answer: {error}", seconds=seconds)

@@ -1,0 +1,155 @@
+"""From a manifest to a command that is ready to run."""
+
+import inspect
+import os
+import shutil
+import sys
+import threading
+from dataclasses import dataclass
+from importlib import util
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from pca_conformance.errors import InputError, UnavailableError
+from pca_conformance.implementations import julia, toolchains
+from pca_conformance.implementations.arrays import DTYPES
+from pca_conformance.implementations.manifest import Manifest, Source, words
+from pca_conformance.implementations.process import FailureError, Workspace
+
+BUILD_SECONDS = 1800
+_PICKLING = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: list[str]
+    cwd: Path
+    env: dict[str, str]
+
+
+class Orders(msgspec.Struct):
+    """What the Python worker is to load."""
+
+    kind: Literal["file", "module", "pickle"]
+    place: str
+    name: str
+    path: list[str]
+    modules: tuple[str, ...]
+    builtin: bool
+
+
+def from_object(target: Any, name: str) -> Source:
+    """A Python object, packed for a worker together with the path that finds its imports."""
+    import cloudpickle
+
+    # pytest can import a test module that no other process would find. That one travels whole.
+    module = inspect.getmodule(target)
+    top = module.__name__.partition(".")[0] if module else "__main__"
+    by_value = top != "__main__" and not any(f.find_spec(top, None) for f in sys.meta_path)
+    with _PICKLING:
+        if by_value:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            pickled = cloudpickle.dumps(target)
+        except Exception as error:
+            raise InputError(f"{name}: cannot be sent to a worker process: {error}") from None
+        finally:
+            if by_value:
+                cloudpickle.unregister_pickle_by_value(module)
+    path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
+    manifest = Manifest(function="pickle:target", env={"PYTHONPATH": path})
+    return Source(name, manifest, Path.cwd(), pickled=pickled)
+
+
+def wire(source: Source) -> Manifest:
+    """The manifest whose `dtypes` and `order` hold. Python takes the data as it is."""
+    program = source.program
+    if program.function:
+        return msgspec.structs.replace(program, dtypes=DTYPES, order="any")
+    return program
+
+
+def missing_modules(manifest: Manifest) -> str:
+    """The cure, if a Python module that it needs is not installed."""
+    missing = [name for name in manifest.modules if not util.find_spec(name.partition(".")[0])]
+    if not missing:
+        return ""
+    cure = f"pip install 'pca-conformance[{manifest.extra}]'" if manifest.extra else "install it"
+    return f"needs the Python module {missing[0]}; {cure}"
+
+
+def prepare(source: Source, workspace: Workspace) -> Launch:
+    """Fetch and build whatever it needs."""
+    manifest, loop = source.manifest, source.loop
+    program = loop or source
+    if cure := missing_modules(manifest):
+        raise UnavailableError(cure)
+
+    env: dict[str, str] = {}
+    command = _words(program.manifest.command, program.folder)
+    if name := program.manifest.toolchain:
+        tool = toolchains.provide(name, workspace)
+        env |= tool.env
+        command = [tool.executable, *command[1:]]
+        if name == "julia" and program.manifest.function:
+            env |= julia.juliacall_environment(tool, workspace)
+        if name == "julia" and (loop or source.builtin):
+            env |= julia.module_environment(tool, workspace)
+    if manifest.npm:
+        env |= toolchains.npm_environment(manifest.npm, workspace)
+    for each in (program, source):
+        for key, value in each.manifest.env.items():
+            env[key] = str(value).replace("{here}", str(each.folder))
+
+    if build := _words(manifest.build, source.folder):
+        try:
+            workspace.run(_locate(build, source.folder, env), BUILD_SECONDS, source.folder, env)
+        except FailureError as failure:
+            raise InputError(f"the build failed: {failure}") from None
+
+    if loop:
+        file, function = manifest.target
+        command += [str(source.folder / file), function]
+    elif manifest.function:
+        orders = workspace.folder / "orders.json"
+        orders.write_bytes(msgspec.json.encode(_orders(source, workspace.folder)))
+        serve = "pca_conformance.implementations.serve"
+        command = [sys.executable, "-P", "-u", "-X", "faulthandler", "-m", serve, str(orders)]
+    cwd = workspace.folder if source.builtin else source.folder
+    return Launch(_locate(command, source.folder, env), cwd, env)
+
+
+def _words(command: str | tuple[str | int | float, ...], here: Path) -> list[str]:
+    return [word.replace("{here}", str(here)) for word in words(command)]
+
+
+def _locate(command: list[str], here: Path, env: dict[str, str]) -> list[str]:
+    """The command with its program's full path, which Windows would not seek in `here`."""
+    first, *rest = command
+    is_path = Path(first).name != first
+    found = shutil.which(str(here / first) if is_path else first, path=env.get("PATH"))
+    if found:
+        return [str(Path(found).absolute()), *rest]
+    if not (here / first).is_file():
+        raise UnavailableError(f"cannot find the program {first}; install it, or correct its path")
+    cure = "make it executable, or name its interpreter" if is_path else f"write ./{first}"
+    raise InputError(f"cannot run {first}; {cure}")
+
+
+def _orders(source: Source, scratch: Path) -> Orders:
+    place, name = source.manifest.target
+    path = [str(Path(entry).absolute()) for entry in sys.path]
+    kind: Literal["file", "module", "pickle"]
+    if source.pickled:
+        kind, place = "pickle", str(scratch / "target.pickle")
+        Path(place).write_bytes(source.pickled)
+    elif source.manifest.file_language:
+        kind, place = "file", str(source.folder / place)
+        if not source.builtin:  # last, so that a neighbor called numpy.py hides nothing
+            path += [str(Path(place).parent), str(source.folder)]
+    else:
+        kind = "module"
+        path.insert(0, str(source.folder))
+    return Orders(kind, place, name, path, source.manifest.modules, source.builtin)

@@ -1,0 +1,80 @@
+"""Stopping a worker before it takes the machine's memory."""
+
+import contextlib
+import re
+
+import psutil
+
+from pca_conformance.implementations.process import FailureError, Process, TimedOutError
+from pca_conformance.model import Request
+
+GB = 10**9
+OUT_OF_MEMORY = re.compile(
+    r"MemoryError|out ?of ?memory|(cannot|can't|unable to|failed to) allocate|allocation failed"
+    r"|bad_alloc|(insufficient|not enough) memory|memory (exhausted|limit)",
+    re.IGNORECASE,
+)
+
+
+class OverBudgetError(FailureError):
+    """It grew by more than its request can need."""
+
+
+def is_wide(request: Request) -> bool:
+    """Textbook code, which forms the p×p covariance, is out of its range here."""
+    n, p = request.data.shape
+    return n < p and 8 * p * p > GB
+
+
+def out_of_range(request: Request) -> str:
+    return f"forms a p×p matrix: {8 * request.data.shape[1] ** 2 / GB:.1f} GB here"
+
+
+def _usage(process: Process) -> tuple[int, int]:
+    """Bytes resident, without mapped files where the system tells them apart; and reserved."""
+    resident = reserved = 0
+    for member in process.tree():
+        with contextlib.suppress(psutil.Error):
+            info = member.memory_info()
+            resident += info.rss - getattr(info, "shared", 0)
+            reserved += info.vms
+    return resident, reserved
+
+
+class MemoryWatch:
+    """The growth of a process and its children during one request."""
+
+    def __init__(self, process: Process, request: Request, *, fresh: bool) -> None:
+        n, p = request.data.shape
+        self._process = process
+        self._fresh = fresh
+        self._wide = is_wide(request)
+        self._square = 8 * p * p
+        # A sound method holds some copies of the data, and a garbage collector some more.
+        # Unless the data is wide, it may also hold a few p×p matrices.
+        self._budget = GB // 2 + 16 * 8 * n * p
+        if not self._wide:
+            self._budget = 3 * GB // 2 + 2 * self._budget + 8 * min(self._square, GB)
+        # Measuring takes a millisecond or more, so a small request waits for the first poll.
+        self._before = (0, 0) if fresh else _usage(process) if self._wide else None
+        self._reserved = 0
+
+    def __call__(self) -> None:
+        resident, reserved = _usage(self._process)
+        self._before = self._before or (resident, reserved)
+        growth = resident - self._before[0]
+        self._reserved = max(self._reserved, reserved - self._before[1])
+        machine = psutil.virtual_memory()
+        scarce = growth > GB and machine.available < machine.total / 16
+        if scarce or growth > min(self._budget, machine.total / 2):
+            raise OverBudgetError(f"was stopped after taking {growth / GB:.1f} GB of memory")
+
+    def blames_width(self, failure: Exception | None, words: str) -> bool:
+        """Whether a failure or a refusal, with these words, comes from a p×p matrix."""
+        # A new process reserves gigabytes for its runtime alone. Half the matrix: float32.
+        reserved = not self._fresh and self._reserved >= self._square / 2
+        return self._wide and (
+            isinstance(failure, OverBudgetError)
+            or (isinstance(failure, TimedOutError) and reserved)
+            or bool(OUT_OF_MEMORY.search(words))
+        )

@@ -1,0 +1,174 @@
+"""The protocol's three messages, and the folder that holds their arrays."""
+
+import os
+import shutil
+import weakref
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from pca_conformance.implementations import arrays
+from pca_conformance.implementations.arrays import ArrayFile, Matrix
+from pca_conformance.implementations.manifest import Manifest
+from pca_conformance.implementations.values import check_names, keyword_values
+from pca_conformance.model import Answer, Options, Request
+
+MARK = b'"protocol"'
+UNTOUCHED = 10**18
+"""The modification time given to input files, in ns: any write moves it."""
+
+
+class Message(Struct, kw_only=True, omit_defaults=True):
+    protocol: Literal[1]
+
+
+class Handshake(Message, kw_only=True):
+    version: str = ""
+    language: str = ""
+    keywords: tuple[str, ...] = ()
+    conventions: tuple[str, ...] = ()
+    versions: dict[str, str] = {}
+    error: str | None = None
+    unavailable: str | None = None
+
+
+class Question(Message, kw_only=True):
+    id: int
+    folder: str
+    data: ArrayFile
+    options: dict[str, Any]
+    quantities: tuple[str, ...]
+    new_rows: ArrayFile | None = None
+
+    def request(self) -> Request:
+        folder, array = Path(self.folder), self.data
+        data: Matrix = arrays.Stored(folder, array) if array.hint == "large" else array.map(folder)
+        if array.hint == "strided":
+            data = arrays.strided_copy(array.map(folder))
+        new_rows = self.new_rows.read(folder) if self.new_rows else None
+        return Request(data, Options(**self.options), self.quantities, new_rows)
+
+
+class Reply(Message, kw_only=True):
+    id: int | None = None
+    values: dict[str, ArrayFile | float | None] | None = None
+    refusal: str | None = None
+    unsupported: str | None = None
+    error: str | None = None
+    conventions: tuple[str, ...] = ()
+    note: str = ""
+    mutated: bool = False
+    seconds: float | None = None
+
+
+M = TypeVar("M", bound=Message)
+
+
+def decode(line: bytes, shape: type[M]) -> M:
+    """The message at the end of a line: a stray print may have left text in front of it."""
+    text = line.decode(errors="replace")
+    starts = [i for i, letter in enumerate(text[: text.find(MARK.decode())]) if letter == "{"]
+    problem = "not a JSON object"
+    for start in starts[-32:]:
+        try:
+            return msgspec.json.decode(text[start:], type=shape)
+        except msgspec.ValidationError as error:
+            problem = str(error)
+        except (msgspec.DecodeError, RecursionError):
+            continue
+    raise ValueError(f"{problem}: {text.strip()[:120]!r}")
+
+
+class Exchange:
+    """One folder, through which requests go to a program and its answers come back."""
+
+    def __init__(self, folder: Path, program: Manifest) -> None:
+        self.folder = folder
+        self._program = program
+        self._inputs: list[Path] = []
+        self._stream: weakref.ref[Any] | None = None
+        self._count = 0
+
+    def put(self, request: Request, keywords: Collection[str]) -> Question:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        # An array is written afresh each time, since its owner may have changed it; at the speed
+        # of a copy, that is no dearer than checking. A Stream is slow to make and cannot change.
+        same = self._stream and self._stream() is request.data and not self._overwritten()
+        self._stream, self._inputs = None, []
+        data = self._put("data.bin", request.data, write=not same)
+        if data.hint == "large":
+            self._stream = weakref.ref(request.data)
+        options = {
+            name: value
+            for name, value in keyword_values(request).items()
+            if name in keywords and value is not None
+        }
+        new_rows = options.pop("new_rows", None)
+        self._count += 1
+        return Question(
+            protocol=1,
+            id=self._count,
+            folder=self.folder.absolute().as_posix(),
+            data=data,
+            options=options,
+            quantities=request.quantities,
+            new_rows=None if new_rows is None else self._put("new_rows.bin", new_rows),
+        )
+
+    def _put(self, file: str, x: Matrix, write: bool = True) -> ArrayFile:
+        array = arrays.describe(file, x, self._program.dtypes, self._program.order)
+        if write:
+            arrays.write(self.folder, array, x)
+            os.utime(self.folder / file, ns=(UNTOUCHED, UNTOUCHED))
+        self._inputs.append(self.folder / file)
+        return array
+
+    def _overwritten(self) -> bool:
+        return any(
+            not path.exists() or path.stat().st_mtime_ns != UNTOUCHED for path in self._inputs
+        )
+
+    def take(self, reply: Reply, quantities: Collection[str], seconds: float) -> Answer:
+        """Raises ValueError for an answer that makes no sense."""
+        reasons = (reply.refusal, reply.unsupported, reply.error)
+        if reply.values is None and not any(reasons):
+            raise ValueError("it has neither `values` nor `refusal`")
+        given = {} if any(reasons) else reply.values or {}
+        check_names(given)
+        values = {
+            name: np.asarray(
+                value.read(self.folder) if isinstance(value, ArrayFile) else value, np.float64
+            )
+            for name, value in given.items()
+            if name in quantities and value is not None
+        }
+        return Answer(
+            values,
+            refusal=reply.refusal or None,
+            unsupported=reply.unsupported or None,
+            error=reply.error or None,
+            conventions=reply.conventions,
+            note=reply.note,
+            mutated=reply.mutated or self._overwritten(),
+            seconds=seconds if reply.seconds is None else reply.seconds,
+        )
+
+    def sweep(self) -> None:
+        """Remove an answer's files, so that they cannot pass for the next one's."""
+        for path in self.folder.glob("*"):
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path, ignore_errors=True)
+            elif path not in self._inputs:
+                path.unlink(missing_ok=True)
+
+
+def reply_to(question: Question, answer: Answer) -> Reply:
+    """The worker's side of `Exchange.take`."""
+    files = {name: arrays.describe(f"{name}.bin", x) for name, x in answer.values.items()}
+    for name, array in files.items():
+        arrays.write(Path(question.folder), array, answer.values[name])
+    return Reply(**vars(answer) | {"protocol": 1, "id": question.id, "values": files})

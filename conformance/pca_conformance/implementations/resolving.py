@@ -1,0 +1,101 @@
+"""From what the user typed to an implementation."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pca_conformance.documents import suggestion
+from pca_conformance.errors import InputError
+from pca_conformance.implementations import manifest
+from pca_conformance.implementations.launching import from_object
+from pca_conformance.implementations.manifest import LANGUAGES, Manifest, Source
+from pca_conformance.implementations.reference import Reference
+from pca_conformance.implementations.worker import Worker
+from pca_conformance.model import Answer, Implementation, Profile, Request
+
+
+def resolve(spec: str | Callable[..., Any], *, timeout: float = 60) -> Implementation:
+    """A name, `file:function`, `module:function`, a manifest, or a Python function or class.
+
+    Nothing is run or fetched before `start`. `timeout` is in seconds per request.
+    """
+    if not timeout > 0:
+        raise InputError(f"the timeout must be a positive number of seconds, got {timeout}")
+    if not isinstance(spec, str):
+        return Worker(from_object(spec, getattr(spec, "__name__", type(spec).__name__)), timeout)
+    if spec == "reference":
+        return Reference()
+    source = find(spec)
+    if source.manifest.file_language and not source.manifest.build:
+        file = source.manifest.target[0]
+        if not (source.folder / file).is_file():
+            raise InputError(f"{spec}: there is no file {file}")
+    return Worker(source, timeout)
+
+
+def find(spec: str) -> Source:
+    if spec in manifest.builtins():
+        return manifest.builtin(spec)
+    path = Path(spec)
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return manifest.load(spec, path)
+    place, _, name = spec.rpartition(":")
+    is_module = all(part.isidentifier() for part in place.split("."))
+    if name and (is_module or Path(place).suffix.lower() in LANGUAGES) and not path.is_file():
+        return Source(spec, Manifest(function=spec), Path.cwd())
+    if Path(file := spec.rstrip(":")).suffix.lower() in LANGUAGES:
+        raise InputError(f"{spec}: name the function too, as in {file}:pca")
+    points = manifest.entry_points()
+    if spec in points:
+        return manifest.registered(points[spec])
+    if place or path.is_file():
+        raise InputError(
+            f"{spec}: expected FILE:NAME with a {', '.join(LANGUAGES)} file, or a YAML manifest"
+        )
+    names = ["reference", *manifest.builtins(), *points]
+    raise InputError(f"unknown implementation {spec!r}{suggestion(spec, names)}")
+
+
+class _Julia:
+    """Julia through juliacall where that can start, and else in a plain process."""
+
+    def __init__(self, timeout: float) -> None:
+        self._juliacall = resolve("juliacall", timeout=timeout)
+        self._route = self._plain = resolve("julia", timeout=timeout)
+        self._profile: Profile | None = None
+
+    @property
+    def name(self) -> str:
+        return self._route.name
+
+    @property
+    def ledger(self) -> Path | None:
+        return self._route.ledger
+
+    def start(self) -> Profile:
+        if self._profile is None:
+            try:
+                self._profile = self._juliacall.start()
+                self._route = self._juliacall
+            except InputError as error:
+                notice = f"Julia runs in a plain process, with the same results. {error}"
+                self._profile = replace(self._plain.start(), notice=notice)
+        return self._profile
+
+    def ask(self, request: Request) -> Answer:
+        self.start()
+        return self._route.ask(request)
+
+    def keep(self, request: Request, folder: Path) -> str:
+        self.start()
+        return self._route.keep(request, folder)
+
+    def close(self) -> None:
+        self._plain.close()  # first, or a start that is cut short would turn to it
+        self._juliacall.close()
+
+
+def defaults(*, timeout: float = 60) -> list[Implementation]:
+    """The reference, scikit-learn and Julia."""
+    return [Reference(), resolve("sklearn", timeout=timeout), _Julia(timeout)]

@@ -1,0 +1,106 @@
+"""Julia, R, Octave and Node.js: the user's own, or else conda-forge's."""
+
+import os
+import shutil
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pca_conformance.errors import UnavailableError
+from pca_conformance.implementations import cache
+from pca_conformance.implementations.process import FailureError, Workspace
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    title: str
+    program: str
+    package: str
+    """On conda-forge."""
+    settings: tuple[str, ...]
+    """Environment variables that name its program."""
+
+
+TOOLCHAINS = {
+    "julia": Toolchain(
+        "Julia",
+        "julia",
+        "julia>=1.10",
+        ("PCA_CONFORMANCE_JULIA", "PYTHON_JULIACALL_EXE", "PYTHON_JULIAPKG_EXE"),
+    ),
+    "r": Toolchain("R", "Rscript", "r-base>=4", ("PCA_CONFORMANCE_RSCRIPT",)),
+    "octave": Toolchain("Octave", "octave-cli", "octave", ("PCA_CONFORMANCE_OCTAVE",)),
+    "node": Toolchain("Node.js", "node", "nodejs", ("PCA_CONFORMANCE_NODE",)),
+}
+
+
+@dataclass(frozen=True)
+class Tool:
+    executable: str
+    env: dict[str, str] = field(default_factory=dict)
+
+
+def _in_prefix(name: str, prefix: Path) -> Tool | None:
+    parts = ("bin", "", "Scripts", "Library/bin") if sys.platform == "win32" else ("bin",)
+    path = os.pathsep.join(str(prefix / part) for part in parts)
+    executable = shutil.which(TOOLCHAINS[name].program, path=path)
+    env = {"PATH": path + os.pathsep + os.environ.get("PATH", os.defpath)}
+    if name == "octave":
+        env["OCTAVE_HOME"] = str(prefix)
+    return Tool(executable, env) if executable else None
+
+
+def find(name: str) -> Tool | None:
+    """The one that is here already."""
+    toolchain = TOOLCHAINS[name]
+    for setting in toolchain.settings:
+        if value := os.environ.get(setting):
+            if not (chosen := shutil.which(value)):
+                raise UnavailableError(f"{setting} is {value!r}, which is not a program")
+            return Tool(str(Path(chosen).absolute()))
+    if own := shutil.which(toolchain.program):
+        return Tool(str(Path(own).absolute()))
+    return _in_prefix(name, cache.folder(name)) if cache.is_ready(name) else None
+
+
+def provide(name: str, workspace: Workspace) -> Tool:
+    toolchain = TOOLCHAINS[name]
+
+    def fetch(prefix: Path) -> None:
+        command = [sys.executable, "-P", "-m", "pca_conformance.implementations.fetch"]
+        command += [name, str(prefix)]
+        workspace.run(command, cache.DOWNLOAD_SECONDS, terminal=True)
+        if not _in_prefix(name, prefix):
+            raise FailureError(f"its package has no {toolchain.program}")
+
+    if tool := find(name):
+        return tool
+    try:
+        prefix = cache.provide(name, toolchain.title, fetch, workspace, download=True)
+    except UnavailableError as error:
+        raise UnavailableError(f"{error}; or put your own {toolchain.program} on PATH") from None
+    if tool := _in_prefix(name, prefix):
+        return tool
+    raise UnavailableError(
+        f"{toolchain.title} is damaged; remove {prefix} to have it fetched again"
+    )
+
+
+def npm_name(packages: tuple[str, ...]) -> str:
+    return f"npm-{cache.key(*sorted(packages))}"
+
+
+def npm_environment(packages: tuple[str, ...], workspace: Workspace) -> dict[str, str]:
+    def install(prefix: Path) -> None:
+        node = provide("node", workspace)
+        npm = shutil.which("npm", path=node.env.get("PATH"))
+        if not npm:
+            raise UnavailableError("needs npm, which is not on PATH; install it")
+        command = [npm, "install", "--ignore-scripts", "--no-audit", "--no-fund"]
+        command += ["--prefix", str(prefix), "--", *packages]
+        workspace.run(command, cache.DOWNLOAD_SECONDS, prefix, node.env)
+
+    what = " and ".join(packages)
+    prefix = cache.provide(npm_name(packages), what, install, workspace, download=True)
+    paths = [str(prefix / "node_modules"), os.environ.get("NODE_PATH")]
+    return {"NODE_PATH": os.pathsep.join(filter(None, paths))}

@@ -1,0 +1,68 @@
+"""What a function is told, and how what it returns is read."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from pca_conformance.documents import suggestion
+from pca_conformance.model import Answer, Array, Request
+from pca_conformance.quantities import QUANTITIES
+
+REMARKS = ("conventions", "note", "unsupported", "mutated")
+
+
+def keyword_values(request: Request) -> dict[str, Any]:
+    """Every keyword's value. The count is spelled out, since libraries' defaults for it differ."""
+    values = msgspec.structs.asdict(request.options) | {"new_rows": request.new_rows}
+    if values["n_components"] is None and values["variance_fraction"] is None:
+        n, p = request.data.shape
+        values["n_components"] = max(1, min(n - 1, p))
+    return values
+
+
+def check_names(names: Iterable[object]) -> None:
+    for name in map(str, names):
+        if name not in QUANTITIES and not name.startswith("_"):
+            raise ValueError(f"unknown quantity {name!r}{suggestion(name, list(QUANTITIES))}")
+
+
+def _real(name: str, value: Any) -> Array:
+    try:
+        if hasattr(value, "detach"):  # a tensor, perhaps with gradients or on another device
+            value = value.detach().cpu()
+        array = np.asanyarray(value)
+        if array.dtype == object and not any(isinstance(v, str | bytes | None) for v in array.flat):
+            array = array.astype(np.float64)
+    except Exception as error:
+        raise ValueError(f"{name} is not an array of numbers: {error}") from None
+    if array.dtype.kind == "c":
+        if np.any(np.abs(array.imag) > 0):
+            raise ValueError(f"{name} is complex, with an imaginary part that is not zero")
+        array = array.real
+    if array.dtype.kind not in "iuf":
+        raise ValueError(f"{name} is not an array of numbers: {value!r:.60}")
+    return np.asarray(np.ma.filled(array.astype(np.float64, copy=False), np.nan))
+
+
+def read_result(result: object, quantities: Collection[str]) -> Answer:
+    """Raises ValueError for a result that makes no sense."""
+    if not isinstance(result, Mapping):
+        raise ValueError(
+            f"it returned {type(result).__name__}, not a mapping such as {{'std': ...}}"
+        )
+    given = {name: value for name, value in result.items() if value is not None}
+    check_names(name for name in result if name not in REMARKS)
+    if given.get("unsupported"):
+        return Answer(unsupported=str(given["unsupported"]))
+    try:
+        conventions = msgspec.convert(given.get("conventions", ()), tuple[str, ...])
+    except msgspec.ValidationError:
+        raise ValueError(f"conventions is not a list of ids: {given['conventions']!r}") from None
+    return Answer(
+        {name: _real(name, value) for name, value in given.items() if name in quantities},
+        conventions=conventions,
+        note=str(given.get("note", "")),
+        mutated=given.get("mutated") is True,
+    )

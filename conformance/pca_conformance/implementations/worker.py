@@ -1,0 +1,148 @@
+"""An implementation in a process of its own, where misbehavior costs one case."""
+
+import math
+import time
+from pathlib import Path
+
+import msgspec
+
+from pca_conformance.documents import read_bytes
+from pca_conformance.errors import InputError, UnavailableError
+from pca_conformance.implementations.keeping import keep
+from pca_conformance.implementations.launching import Launch, prepare, wire
+from pca_conformance.implementations.manifest import Source, check_keywords
+from pca_conformance.implementations.memory import MemoryWatch, is_wide, out_of_range
+from pca_conformance.implementations.messages import Exchange, Handshake, Question, Reply, decode
+from pca_conformance.implementations.process import LINE_BYTES, FailureError, Process, Workspace
+from pca_conformance.model import Answer, Profile, Request
+from pca_conformance.quantities import MOMENTS
+
+START_SECONDS = 120
+"""Allowed for start-up, on top of the timeout: a runtime may have much to load or compile."""
+
+
+class Worker:
+    def __init__(self, source: Source, timeout: float) -> None:
+        self.name = source.name
+        self.ledger = source.ledger
+        self._source = source
+        self._timeout = timeout
+        self._one_shot = source.manifest.mode == "one-shot"
+        self._workspace = Workspace()
+        self._process: Process | None = None
+        self._profile: Profile | None = None
+        self._launch: Launch
+        self._exchange: Exchange
+        self._too_wide: dict[bool, int] = {}
+        """The least p at which it ran out of memory: for moments alone (True), or for a PCA."""
+
+    def start(self) -> Profile:
+        if self._profile:
+            return self._profile
+        manifest = self._source.manifest
+        try:
+            self._launch = prepare(self._source, self._workspace)
+            self._exchange = Exchange(self._workspace.folder / "request", wire(self._source))
+            hello = Handshake(protocol=1) if self._one_shot else self._greet()
+        except (FailureError, InputError, OSError) as error:
+            self.close()
+            unavailable = self._source.builtin or isinstance(error, UnavailableError)
+            kind = UnavailableError if unavailable else InputError
+            raise kind(f"{self.name}: {' '.join(str(error).split())}") from None
+        self._profile = Profile(
+            version=hello.version or str(manifest.version),
+            language=self._source.language or hello.language,
+            keywords=frozenset(hello.keywords if manifest.keywords is None else manifest.keywords),
+            conventions=tuple(dict.fromkeys(manifest.conventions + hello.conventions)),
+            versions=hello.versions,
+        )
+        return self._profile
+
+    def _spawn(self, *arguments: str) -> Process:
+        launch = self._launch
+        self._process = self._workspace.spawn([*launch.command, *arguments], launch.cwd, launch.env)
+        return self._process
+
+    def _stop(self) -> list[str]:
+        """End the process, and return its last lines."""
+        process, self._process = self._process, None
+        if process is None:
+            return []
+        self._workspace.stop(process)
+        return process.last_lines()
+
+    def _greet(self) -> Handshake:
+        process = self._spawn()
+        try:
+            hello = decode(process.receive(START_SECONDS + self._timeout), Handshake)
+            check_keywords(hello.keywords)
+        except (FailureError, ValueError) as error:
+            self._stop()
+            raise FailureError(f"no valid handshake: {error}{process.summary()}") from None
+        if hello.unavailable:
+            raise UnavailableError(hello.unavailable)
+        if hello.error:
+            raise InputError(hello.error)
+        return hello
+
+    def ask(self, request: Request) -> Answer:
+        keywords = self.start().keywords
+        p, kind = request.data.shape[1], set(request.quantities) <= set(MOMENTS)
+        if is_wide(request) and p >= self._too_wide.get(kind, math.inf):
+            return Answer(unsupported=out_of_range(request))
+
+        began = time.perf_counter()
+        watch, failure = None, None
+        try:
+            self._workspace.check_open()
+            self._exchange.sweep()
+            question = self._exchange.put(request, keywords)
+            process = self._deliver(question)
+            began = time.perf_counter()
+            watch = MemoryWatch(process, request, fresh=self._one_shot)
+            reply = self._collect(process, question, watch)
+            answer = self._exchange.take(reply, request.quantities, time.perf_counter() - began)
+        except (FailureError, OSError, ValueError) as error:
+            failure = error
+            nonsense = isinstance(error, ValueError) and watch
+            lines = [f"bad answer: {error}" if nonsense else str(error), *self._stop()]
+            answer = Answer(error="\n".join(lines), seconds=time.perf_counter() - began)
+
+        too_wide = watch and watch.blames_width(failure, answer.refusal or answer.error or "")
+        if too_wide or self._one_shot:
+            self._stop()
+        if too_wide:
+            self._too_wide[kind] = p
+            return Answer(unsupported=out_of_range(request), seconds=answer.seconds)
+        return answer
+
+    def _deliver(self, question: Question) -> Process:
+        line = msgspec.json.encode(question)
+        if self._one_shot:
+            (self._exchange.folder / "request.json").write_bytes(line + b"\n")
+            process = self._spawn(question.folder)
+            process.close_input()
+            return process
+        if self._process is None:
+            self._greet()
+        assert self._process
+        self._process.send(line)
+        return self._process
+
+    def _collect(self, process: Process, question: Question, watch: MemoryWatch) -> Reply:
+        if self._one_shot:
+            process.finish(self._timeout, watch)
+            path = self._exchange.folder / "answer.json"
+            if not path.is_file():
+                raise FailureError("exited without writing answer.json")
+            return decode(read_bytes(path, LINE_BYTES), Reply)
+        reply = decode(process.receive(self._timeout, watch), Reply)
+        if reply.id != question.id:
+            raise ValueError(f"its id is {reply.id}, but the request's was {question.id}")
+        return reply
+
+    def keep(self, request: Request, folder: Path) -> str:
+        return keep(self._source, self.start().keywords, request, folder, self._timeout)
+
+    def close(self) -> None:
+        self._workspace.close()
