@@ -85,7 +85,7 @@ def _pca(spectrum: Spectrum, options: Options) -> dict[str, Formula]:
     def score(i: int, c: int) -> arb | None:
         if not (vector := component(c)):
             return None
-        value = data.unit * sum((y * v for y, v in zip(row(i), vector, strict=True)), arb(0))
+        value: arb = data.unit * sum((y * v for y, v in zip(row(i), vector, strict=True)), arb(0))
         return value / eigenvalue(c).sqrt() if options.whiten else value
 
     def covariance(a: int, b: int) -> fmpq | arb:

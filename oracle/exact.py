@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq, fmpz_mat
+from flint import arb, fmpq, fmpz, fmpz_mat
 from numpy.typing import NDArray
 
 
@@ -35,7 +35,7 @@ class Data:
         self._sums = whole.sum(axis=0)
         whole *= self.n
         whole -= self._sums
-        self.unit = fmpq(2) ** (lowest - 53) / self.n
+        self.unit: fmpq = fmpq(2) ** (lowest - 53) / self.n
         self.whole = fmpz_mat(whole.tolist())
         self.wide = self.p > self.n
         # The smaller of CCᵀ and CᵀC, which have the same nonzero eigenvalues.
@@ -43,10 +43,10 @@ class Data:
         self.product = self.whole * other if self.wide else other * self.whole
 
     def mean(self, j: int) -> fmpq:
-        return self.unit * self._sums[j]
+        return self.unit * fmpz(self._sums[j])
 
     def centered(self, i: int, j: int) -> fmpq:
-        return self.unit * self.whole[i, j]
+        return self.unit * fmpz(self.whole[i, j])
 
     def variance(self, j: int, ddof: int) -> fmpq:
         return self.covariance(j, j, ddof)
@@ -59,7 +59,7 @@ class Data:
         variance = self.variance(j, ddof)
         return 1 / variance if variance else fmpq(0)
 
-    def _cross(self, a: int, b: int) -> Any:
+    def _cross(self, a: int, b: int) -> fmpz:
         if self.wide:
-            return sum(self.whole[i, a] * self.whole[i, b] for i in range(self.n))
-        return self.product[a, b]
+            return fmpz(sum(self.whole[i, a] * self.whole[i, b] for i in range(self.n)))
+        return fmpz(self.product[a, b])

@@ -1,6 +1,7 @@
 """The PCA of exact data. Every real number is a ball that is proved to contain the truth."""
 
 from itertools import accumulate
+from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz_mat
 
@@ -25,9 +26,10 @@ class Spectrum:
             similar, self._symmetric = self._weighted(squared)
         # The characteristic polynomial is exact, so ties and zeros are found, not guessed.
         whole, denominator = similar.numer_denom()
-        roots = sorted(whole.charpoly().complex_roots(), key=lambda root: -root[0].real.mid())
+        roots: list[Any] = whole.charpoly().complex_roots()
+        roots.sort(key=lambda root: root[0].real.mid(), reverse=True)
         self._roots = [(r.real / denominator, count) for r, count in roots for _ in range(count)]
-        self.squares = [root * data.unit**2 for root, _ in self._roots]
+        self.squares: list[arb] = [root * data.unit**2 for root, _ in self._roots]
         """The squared singular values of Y, largest first."""
         self.total = sum(self.squares, arb(0))
 
@@ -71,7 +73,7 @@ class Spectrum:
     def _from_left(self, left: list[arb]) -> list[arb]:
         """Yᵀu, up to a factor. The product is taken in integers, where it is far quicker."""
         scaled = [u * 2**300 for u in left]
-        near = [u.mid().floor().unique_fmpz() for u in scaled]
+        near = [u.mid().fmpq().floor() for u in scaled]
         # |Σᵢ (uᵢ − nearᵢ)·Cᵢⱼ| ≤ Σᵢ|uᵢ − nearᵢ|·max|C|, and max|C|² ≤ trace(CCᵀ).
         trace = sum(self.data.product[i, i] for i in range(self.data.n))
         miss = sum((abs(u - m) for u, m in zip(scaled, near, strict=True)), arb(0))
