@@ -1,0 +1,33 @@
+"""Small working implementations to start from, one folder a language."""
+
+import os
+from pathlib import Path
+
+from pca_conformance.errors import InputError
+
+LANGUAGES = ("python", "julia", "r", "octave", "matlab", "javascript", "c")
+_ALIASES = {"matlab": "octave"}
+
+
+def new(language: str, folder: Path) -> list[Path]:
+    """Write an implementation and, last in the list, its manifest. Nothing is overwritten."""
+    name = language.lower()
+    if name not in LANGUAGES:
+        raise InputError(f"no template for {language!r}; choose from {', '.join(LANGUAGES)}")
+    template = Path(__file__).parent / _ALIASES.get(name, name)
+    sources = sorted(template.glob("*.*"), key=lambda path: (path.suffix == ".yaml", path.name))
+    targets = [folder / source.name for source in sources]
+
+    # Compiling the C template writes `mine`, or `mine.exe`.
+    built = [folder / "mine", folder / "mine.exe"] if name == "c" else []
+    for target in targets + built:
+        if os.path.lexists(target):
+            raise InputError(f"{target} exists already; move it, or choose another folder")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for source, target in zip(sources, targets, strict=True):
+            with target.open("xb") as file:
+                file.write(source.read_bytes())
+    except OSError as error:
+        raise InputError(f"{error.filename or folder}: {error.strerror}") from error
+    return targets

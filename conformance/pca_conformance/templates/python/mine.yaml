@@ -1,0 +1,4 @@
+# Check it with: pca-conformance run mine.yaml
+function: mine.py:pca
+# What it does differently on purpose, such as std-divisor-n or transposed.
+conventions: []
