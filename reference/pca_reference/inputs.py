@@ -1,43 +1,83 @@
-"""What the reference accepts."""
+"""What the reference accepts, and how it says no."""
 
-from collections.abc import Iterable, Iterator
-from numbers import Integral
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array: TypeAlias = NDArray[np.float64]
+Matrix: TypeAlias = NDArray[Any]
+"""Two-dimensional, of any real dtype and layout, perhaps mapped from a file."""
 Rows: TypeAlias = ArrayLike | Iterable[ArrayLike]
+"""A matrix, or its rows in blocks."""
+T = TypeVar("T")
+
+LARGEST = 1e300
+"""Leaves room below the top of float64 for differences, and for the length of a column."""
 
 
-def as_matrix(x: object, first_row: int = 0) -> Array:
+class EntryError(ValueError):
+    """An entry that cannot be computed with. Its arguments are row, column and value."""
+
+    def __str__(self) -> str:
+        row, column, value = self.args
+        return (
+            f"row {row}, column {column} (counting from 0) is {value}: "
+            f"expected a finite number of magnitude at most {LARGEST:g}"
+        )
+
+
+def as_matrix(x: object, *, columns: int | None = None) -> Matrix:
+    """Check the shape and the dtype, without a copy. Entries are checked as they are summed."""
     matrix = np.asarray(x)
     if matrix.ndim != 2 or not matrix.shape[1]:
         raise ValueError(f"expected a 2-D array of rows and columns, got shape {matrix.shape}")
     if matrix.dtype.kind not in "biuf":
         raise ValueError(f"expected real numbers, got dtype {matrix.dtype}")
-    if not np.isfinite(matrix).all():
-        i, j = np.argwhere(~np.isfinite(matrix))[0]
-        raise ValueError(f"row {first_row + i}, column {j} is {matrix[i, j]} (counting from 0)")
-    return matrix.astype(np.float64, copy=False)
+    if columns is not None and matrix.shape[1] != columns:
+        raise ValueError(f"expected {columns} columns, got shape {matrix.shape}")
+    if np.any(mask := getattr(x, "_mask", False)):
+        raise EntryError(*np.argwhere(mask)[0], "masked")
+    return matrix
 
 
-def matrices(x: Any) -> Iterator[Array]:
-    whole = hasattr(x, "__array__") or not isinstance(x, Iterable)
+def check_entries(x: Matrix) -> None:
+    """Name the first entry that is NaN, infinite or too large."""
+    step = 1 + 2**16 // x.shape[1]
+    for start in range(0, len(x), step):
+        good = np.abs(x[start : start + step], dtype=np.float64) <= LARGEST
+        if not good.all():
+            row, column = np.argwhere(~good)[0]
+            raise EntryError(start + row, column, x[start + row, column])
+
+
+def is_stream(x: object) -> bool:
+    """Whether this is blocks of rows, rather than one matrix."""
     if isinstance(x, list | tuple):
-        whole = not x or np.ndim(x[0]) != 2
-    n = 0
-    for block in [x] if whole else x:
-        matrix = as_matrix(block, n)
-        n += len(matrix)
-        if len(matrix):
-            yield matrix
+        return bool(x) and np.ndim(x[0]) == 2
+    return isinstance(x, Iterable) and not hasattr(x, "__array__")
+
+
+def map_blocks(function: Callable[[Matrix], T], x: Any) -> Iterator[T]:
+    """Apply a function to each block that has rows. Errors count rows from the first block."""
+    n, columns = 0, None
+    for block in x if is_stream(x) else [x]:
+        try:
+            matrix = as_matrix(block, columns=columns)
+            if len(matrix):
+                yield function(matrix)
+        except EntryError as error:
+            raise EntryError(n + error.args[0], *error.args[1:]) from None
+        n, columns = n + len(matrix), matrix.shape[1]
     if not n:
         raise ValueError("the data has no rows")
 
 
-def divisor(n: int, ddof: int, name: str = "ddof") -> int:
-    if not isinstance(ddof, Integral) or not 0 <= ddof < n:
-        raise ValueError(f"{name} must be an integer from 0 to {n - 1} for {n} rows, got {ddof!r}")
-    return n - ddof
+def integer(name: str, value: object, least: int, most: int, shape: tuple[int, ...]) -> int:
+    """An option whose range depends on the shape of the data."""
+    if isinstance(value, int | np.integer) and value is not True and least <= int(value) <= most:
+        return int(value)
+    raise ValueError(
+        f"{name} must be an integer from {least} to {most} for data of shape {shape}, got {value!r}"
+    )

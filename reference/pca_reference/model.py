@@ -1,44 +1,76 @@
 """Principal component analysis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pca_reference.columns import moments
-from pca_reference.decomposition import svd
-from pca_reference.inputs import Array, Rows, as_matrix, divisor
-from pca_reference.summary import Summary, summarize
+from pca_reference.blocks import Centered
+from pca_reference.columns import Columns
+from pca_reference.decomposition import EPSILON, decompose, rank_of
+from pca_reference.gram import Gram
+from pca_reference.inputs import (
+    Array,
+    Rows,
+    as_matrix,
+    check_entries,
+    integer,
+    is_stream,
+    map_blocks,
+)
+from pca_reference.summary import Summary, center, scale_of, summarize
 
 
 @dataclass(frozen=True, eq=False)
 class PCA:
+    """A fitted model of k components. A variance beyond the range of float64 is inf or 0."""
+
     mean: Array
     scale: Array | None
+    """What each centered column was divided by, 1 if it is constant. None unless scaled."""
     components: Array
+    """k×p, orthonormal rows. The entry of largest magnitude in each is positive."""
     singular_values: Array
     explained_variance: Array
     explained_variance_ratio: Array
     total_variance: float
-    _residue: Array
-    _spread: Array
+    """Of all the components, kept or not."""
+    _residue: Array = field(repr=False)
+    _spread: Array | None = field(repr=False)
+    """If whitened, the std of each component's scores, or 0 for a null component."""
 
     @property
     def n_components(self) -> int:
         return len(self.components)
 
+    @np.errstate(all="ignore")
     def transform(self, rows: ArrayLike) -> Array:
-        centered = as_matrix(rows) - self.mean - self._residue
-        scores = (centered if self.scale is None else centered / self.scale) @ self.components.T
-        return scores / np.where(self._spread > 0, self._spread, np.inf)
+        """The scores of these rows, centered and scaled as the fitted rows were."""
+        x = as_matrix(rows, columns=len(self.mean))
+        if not len(x):
+            return np.empty((0, self.n_components))
+        scores = Centered(x, self.mean, self._residue, self.scale).times(self.components.T)
+        if not np.isfinite(scores[:, 0]).all():
+            check_entries(x)
+        if self._spread is not None:
+            scores /= np.where(self._spread > 0, self._spread, np.inf)
+        return scores
 
+    @np.errstate(all="ignore")
     def inverse_transform(self, scores: ArrayLike) -> Array:
-        centered = (as_matrix(scores) * self._spread) @ self.components
-        rows = centered if self.scale is None else centered * self.scale
-        return rows + self._residue + self.mean
+        """The rows that these scores stand for, in the units of the data."""
+        y = as_matrix(scores, columns=self.n_components).astype(np.float64, copy=False)
+        check_entries(y)
+        rows: Array = (y if self._spread is None else y * self._spread) @ self.components
+        if self.scale is not None:
+            rows *= self.scale
+        rows += self._residue
+        rows += self.mean
+        return rows
 
 
-@np.errstate(over="ignore", under="ignore")
+@np.errstate(all="ignore")
 def pca(
     x: Rows | Summary,
     *,
@@ -49,30 +81,84 @@ def pca(
     scale_ddof: int = 1,
     whiten: bool = False,
 ) -> PCA:
-    summary = x if isinstance(x, Summary) else summarize(x)
-    n, p = summary.n, len(summary.mean)
-    factor, divisors = summary.factor, None
-    if scale:
-        std = moments(summary, ddof=scale_ddof).std
-        divisors = np.where(std > 0, std, 1)
-        factor = factor / divisors
-    values, vectors = svd(factor)
-    shares = (values / (values[0] or 1)) ** 2
-    ratios = shares / (shares.sum() or 1)
-    rounding = max(n, p) * np.finfo(float).eps
-    k = n_components or min(n - 1, p)
-    if variance_fraction is not None:
-        k = min(k, int(np.sum(np.cumsum(ratios) < variance_fraction - 1e-15)) + 1)
-    std = values / np.sqrt(divisor(n, ddof))
-    spread = np.where(values > rounding * values[0], std, 0)[:k] if whiten else np.ones(k)
+    """Center the columns, decompose their covariance, and keep the leading components.
+
+    It keeps `n_components` of them, or the fewest whose share of the variance is at least
+    `variance_fraction`, or min(n − 1, p). Variances have divisor n − `ddof`. `scale` first divides
+    each column by its std, with divisor n − `scale_ddof`. `whiten` gives scores of unit variance.
+    """
+    _check_options(n_components, variance_fraction, scale=scale, whiten=whiten)
+    columns, matrix = _prepare(x, scale_ddof if scale else None)
+    n, p = columns.n, len(columns.mean)
+    divisor = columns.divisor(ddof)
+    if n < 2:
+        raise ValueError(f"a PCA needs at least 2 rows, got shape {(n, p)}")
+    most = rank = min(n - 1, p)
+    if n_components is not None:
+        most = integer("n_components", n_components, 1, min(n, p), (n, p))
+    divisors = (matrix.matrix if isinstance(matrix, Gram) else matrix).scale
+    lengths = columns.lengths if divisors is None else columns.lengths / divisors
+    unit = float(lengths.max()) or 1.0
+    total = float(np.sum((lengths / unit) ** 2))
+
+    def shares(values: Array) -> Array:
+        return np.minimum(np.square(values / unit) / (total or 1), 1)
+
+    def keep(values: Array) -> int:
+        if variance_fraction is None or variance_fraction == 1:
+            return most
+        # A share within rounding of the fraction has reached it.
+        enough = variance_fraction * (1 - 8 * EPSILON * rank**0.5) if total else 0
+        return min(most, 1 + int(np.searchsorted(np.cumsum(shares(values)), enough)))
+
+    values, components = decompose(matrix, keep, rank=rank)
+    values = values[: len(components)]
+    if variance_fraction == 1:  # Shares below ε vanish from a running sum, but still count.
+        k = max(1, rank_of(values, rank))
+        values, components = values[:k], components[:k]
+    std = values / np.sqrt(divisor)
     return PCA(
-        summary.mean,
-        divisors,
-        vectors[:k],
-        values[:k],
-        std[:k] ** 2,
-        ratios[:k],
-        float(np.sum(std**2)),
-        summary.residue,
-        spread,
+        mean=columns.mean.copy(),
+        scale=divisors,
+        components=components,
+        singular_values=values,
+        explained_variance=std * std,
+        explained_variance_ratio=shares(values),
+        total_variance=total / divisor * unit * unit,
+        _residue=columns.residue,
+        _spread=std * _is_signal(columns, divisors, values, components) if whiten else None,
     )
+
+
+def _check_options(n_components: object, fraction: object, **switches: object) -> None:
+    if fraction is not None:
+        if n_components is not None:
+            raise ValueError("give n_components or variance_fraction, not both")
+        if fraction is True or not (isinstance(fraction, Real) and 0 < float(fraction) <= 1):
+            raise ValueError(f"variance_fraction must be above 0 and at most 1, got {fraction!r}")
+    for name, value in switches.items():
+        if not isinstance(value, bool | np.bool_):
+            raise ValueError(f"{name} must be True or False, got {value!r}")
+
+
+def _prepare(x: Rows | Summary, scale_ddof: int | None) -> tuple[Columns, Centered | Gram]:
+    """The moments, and a matrix with the cross products of the centered and scaled data."""
+    if not isinstance(x, Summary):
+        if not is_stream(x):
+            return next(map_blocks(lambda matrix: center(matrix, scale_ddof), x))
+        x = summarize(x)
+    return x.columns, Centered(x.factor, scale=scale_of(x.columns, scale_ddof))
+
+
+def _is_signal(columns: Columns, scale: Array | None, values: Array, components: Array) -> Array:
+    """1 for a component that rounding cannot account for, in the data or in the SVD; else 0.
+
+    Storing x moves it by up to ε·|x|/2. So a column that is the sum of two others leaves a
+    singular value in proportion to their means, however small their spread.
+    """
+    n, p = columns.n, len(columns.mean)
+    level = np.where(columns.squares > 0, np.abs(columns.mean), 0) / (1 if scale is None else scale)
+    along = np.array([np.hypot.reduce(row * level) for row in components])
+    signal: Array = (values > EPSILON * (n**0.5 + p**0.5) / 2 * along).astype(np.float64)
+    signal[rank_of(values, min(n, p)) :] = 0
+    return signal

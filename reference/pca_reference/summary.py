@@ -1,47 +1,80 @@
-"""Partial results that merge."""
+"""Partial results that merge, for data that comes in blocks or lives on many machines."""
 
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
-from pca_reference.inputs import Array, Rows, matrices
+from pca_reference.blocks import Centered, pairwise
+from pca_reference.columns import Columns, extremes, measure, measure_products
+from pca_reference.decomposition import is_small
+from pca_reference.gram import Gram
+from pca_reference.inputs import Array, Matrix, Rows, map_blocks
 
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    n: int
-    mean: Array
-    residue: Array
+    """All that moments and PCA need to know of some rows."""
+
+    columns: Columns
     factor: Array
+    """At most 2p rows whose cross products are those of the centered data.
+
+    The cross products themselves would have lost the small eigenvalues.
+    """
     minimum: Array
     maximum: Array
 
+    @property
+    def n(self) -> int:
+        return self.columns.n
+
+    @property
+    def mean(self) -> Array:
+        return self.columns.mean
+
+    @np.errstate(all="ignore")
     def merge(self, other: "Summary") -> "Summary":
-        n = self.n + other.n
-        gap = (other.mean - self.mean) + (other.residue - self.residue)
-        step = self.residue + gap * (other.n / n)
-        mean = self.mean + step
-        rows = np.vstack([self.factor, other.factor, gap * np.sqrt(self.n * other.n / n)])
+        """The summary of both sets of rows. The gap between their means counts as one more row."""
+        if len(self.mean) != len(other.mean):
+            raise ValueError(f"cannot merge {len(self.mean)} columns with {len(other.mean)}")
+        columns = self.columns.merge(other.columns)
+        gap = self.columns.gap(other.columns) * np.sqrt(self.n * other.n / columns.n)
         return Summary(
-            n,
-            mean,
-            step - (mean - self.mean),
-            np.linalg.qr(rows, mode="r") if len(rows) > rows.shape[1] else rows,
+            columns,
+            _shorten(np.vstack([self.factor, other.factor, gap])),
             np.minimum(self.minimum, other.minimum),
             np.maximum(self.maximum, other.maximum),
         )
 
 
-def _one(x: Array) -> Summary:
-    low, high = x.min(axis=0), x.max(axis=0)
-    origin = np.where(low == high, low, x.mean(axis=0))
-    step = np.asfortranarray(x - origin).mean(axis=0)
-    mean = origin + step
-    rows = x - origin - step
-    factor = np.linalg.qr(rows, mode="r") if len(rows) > rows.shape[1] else rows
-    return Summary(len(x), mean, step - (mean - origin), factor, low, high)
-
-
 def summarize(x: Rows) -> Summary:
-    return reduce(Summary.merge, map(_one, matrices(x)))
+    """Read a matrix, or an iterable of its row blocks, once."""
+    return pairwise(Summary.merge, map_blocks(_summarize_block, x))
+
+
+def center(x: Matrix, scale_ddof: int | None = None) -> tuple[Columns, Centered | Gram]:
+    """Measure a matrix. If it is large and tall, the same pass gives its Gram matrix."""
+    columns, products = (
+        (measure(x), None) if is_small(x) or len(x) < x.shape[1] else measure_products(x)
+    )
+    scale = scale_of(columns, scale_ddof)
+    centered = Centered(x, columns.mean, columns.residue, scale)
+    if products is None:
+        return columns, centered
+    return columns, Gram(centered, products, columns.unit / (1 if scale is None else scale))
+
+
+def scale_of(columns: Columns, scale_ddof: int | None) -> Array | None:
+    return None if scale_ddof is None else columns.scale(columns.divisor(scale_ddof, "scale_ddof"))
+
+
+@np.errstate(all="ignore")
+def _summarize_block(x: Matrix) -> Summary:
+    columns, centered = center(x)
+    factor = centered.factor() if isinstance(centered, Gram) else _shorten(centered.whole())
+    return Summary(columns, factor, *extremes(x))
+
+
+def _shorten(rows: Array) -> Array:
+    """Waiting for 2p rows spreads the cost of a QR over many small merges."""
+    return np.asarray(np.linalg.qr(rows, mode="r")) if len(rows) > 2 * rows.shape[1] else rows

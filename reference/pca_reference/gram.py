@@ -1,0 +1,107 @@
+"""The Gram matrix AᵀA of a tall matrix A, and how to win back the digits that it loses.
+
+Rounding moves each eigenvalue of AᵀA by about ε·σ₁², so σᵢ moves by ε·σ₁·(σ₁/σᵢ), where an SVD
+moves it by ε·σ₁. For σᵢ near σ₁ there is nothing to choose between them. For the others there is a
+second pass, over A·V: the rough eigenvectors V have set the small directions apart in columns of
+their own, where the large ones can no longer drown them.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pca_reference.blocks import Centered, pairwise
+from pca_reference.columns import in_range, unit_for
+from pca_reference.inputs import Array, check_entries
+
+SHARP = 8.0
+"""A singular value is taken from the Gram matrix only while σ₁/σᵢ is at most this."""
+
+
+@dataclass(frozen=True, eq=False)
+class Gram:
+    """AᵀA = diag(unit)·products·diag(unit), where A is the matrix or, if wide, its transpose."""
+
+    matrix: Centered
+    products: Array
+    unit: Array
+
+    @property
+    def lengths(self) -> Array:
+        """Of the columns of A."""
+        return np.sqrt(self.products.diagonal()) * self.unit
+
+    def rough(self) -> tuple[Array, Array]:
+        """Singular values, largest first, and right singular vectors as rows."""
+        lengths = self.lengths
+        common = unit_for(lengths.max())
+        weights = np.where(lengths > 0, self.unit / common, 0)
+        values, vectors = _roots(self.products * weights[:, None] * weights)
+        return values * common, vectors
+
+    def factor(self) -> Array:
+        """A square R with RᵀR = AᵀA, each column as accurate as in a Householder QR.
+
+        Two passes are enough at any condition number. Directions that the first cannot resolve
+        have length √ε·σ₁ at most in A·V, and the second resolves those to √ε of that.
+        """
+        lengths = self.lengths
+        values, vectors = _roots(cosines(self.products))
+        if values[-1] * SHARP >= values[0]:
+            return values[:, None] * vectors * lengths
+        products = self._rotated(vectors, np.where(lengths > 0, lengths, 1))
+        # The floor keeps columns of mere noise, which may all be parallel, from spoiling the rest.
+        sizes = np.sqrt(products.diagonal() + np.finfo(float).eps * values[0] ** 2)
+        values, turn = _roots(products / sizes[:, None] / sizes)
+        factor: Array = (values[:, None] * turn * sizes) @ vectors * lengths
+        return factor
+
+    def peel(self, values: Array, vectors: Array, count: int) -> tuple[Array, Array]:
+        """Make the first `count` of the rough values and vectors sharp, in place.
+
+        Each round keeps what is sharp, and decomposes the Gram matrix of the rest alone. If the
+        rest starts at σ, its errors are ε·σ², so the rounds reach down to σ₁/8, /8³, /8⁷, /8¹⁵.
+        """
+        unit = unit_for(values[0])
+        done, top = 0, 1.0
+        while True:
+            done += max(1, int(np.sum(values[done:] * SHARP >= top * top * values[0])))
+            if done >= count or top < np.sqrt(np.finfo(float).eps):
+                break
+            rest, turn = _roots(self._rotated(vectors[done:], unit))
+            values[done:], vectors[done:] = rest * unit, turn @ vectors[done:]
+            top = values[done] / values[0]
+        order = np.argsort(-values, kind="stable")
+        return values[order], vectors[order]
+
+    def _rotated(self, vectors: Array, unit: Array) -> Array:
+        """The Gram matrix of (A/unit)·vectorsᵀ."""
+        rotated = (np.divide(b, unit, out=b) @ vectors.T for _, b in self.matrix.blocks())
+        return pairwise(np.add, (block.T @ block for block in rotated))
+
+
+def gram(matrix: Centered) -> Gram:
+    """In one pass, unless the squares leave the range of float64."""
+    unit = np.ones(min(matrix.x.shape))
+    products = pairwise(np.add, (block.T @ block for _, block in matrix.blocks()))
+    if not in_range(products.trace()):
+        check_entries(matrix.x)
+        unit *= unit_for(max(np.abs(block).max() for _, block in matrix.blocks()))
+        scaled = (block / unit for _, block in matrix.blocks())
+        products = pairwise(np.add, (block.T @ block for block in scaled))
+    return Gram(matrix, products, unit)
+
+
+def cosines(products: Array) -> Array:
+    """The Gram matrix of the same vectors at unit length. One of length 0 is at right angles."""
+    lengths = np.sqrt(products.diagonal())
+    lengths[lengths == 0] = 1
+    result: Array = products / lengths[:, None] / lengths
+    np.fill_diagonal(result, 1)
+    return result
+
+
+def _roots(products: Array) -> tuple[Array, Array]:
+    """Square roots of the eigenvalues, largest first, and the eigenvectors as rows."""
+    values, vectors = np.linalg.eigh(products)
+    return np.sqrt(np.maximum(values[::-1], 0)), np.ascontiguousarray(vectors.T[::-1])
