@@ -1,0 +1,60 @@
+"""Arrays, nested lists and data frames as tables."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pca_conformance.errors import InputError
+from pca_conformance.tables.layout import Row, tabulate
+from pca_conformance.tables.table import Table
+
+
+def from_array(name: str, values: NDArray[Any], header: Sequence[str] | None = None) -> Table:
+    if values.dtype.names:
+        return from_cells(name, values.ravel().tolist(), values.dtype.names)
+    if values.dtype.kind in "OU" and values.ndim in (1, 2) and values.size:
+        return from_cells(name, values.tolist(), header or ())
+    if values.dtype.kind == "c":
+        if values.imag.any():
+            value = values[values.imag != 0][0]
+            raise InputError(f"{name}: {value} is complex; only real numbers can be checked")
+        values = values.real  # as a general eigensolver returns them
+    if values.dtype.kind not in "biuf":
+        raise InputError(f"{name}: holds {values.dtype}, not numbers")
+    if values.dtype.kind == "b":
+        values = values.astype(np.uint8)
+    return Table(name, values.astype(values.dtype.newbyteorder("="), copy=False), header)
+
+
+def from_cells(name: str, rows: Sequence[Any], header: Sequence[str]) -> Table:
+    nested = (row if isinstance(row, list | tuple | np.ndarray) else [row] for row in rows)
+    cells = (Row(i, [str(cell) for cell in row]) for i, row in enumerate(nested, 1))
+    return tabulate(name, cells, line_word="row", header=header)
+
+
+def from_memory(name: str, source: Any) -> Table:
+    """Data frames and tensors are known by what they can do, so that none need be imported."""
+    if hasattr(source, "toarray"):
+        source = source.toarray()
+    elif hasattr(source, "detach"):
+        source = source.detach().cpu()
+    elif np.ma.isMaskedArray(source):
+        source = source.astype(np.float64).filled(np.nan)
+    is_list = isinstance(source, list | tuple)
+    try:
+        values = np.asarray(source)
+    except ValueError:
+        return from_cells(name, source, ())  # which names the ragged row
+    if is_list and values.dtype == np.int64:
+        values = values.astype(np.float64)
+    if not values.ndim and values.dtype.kind == "O":
+        raise InputError(f"{name}: a {type(source).__name__} is not a table of numbers")
+    if not hasattr(source, "columns") or values.ndim != 2:
+        return from_array(name, values)
+    names = getattr(source, "column_names", source.columns)
+    table = from_array(name, values, [str(column) for column in names])
+    index = getattr(source, "index", ())
+    return replace(table, row_names=[label for label in index if isinstance(label, str)])

@@ -1,0 +1,246 @@
+"""What R, NumPy, pandas, Julia, Octave and MATLAB print, as rows of cells."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from pca_conformance.tables.aligned import Line, has_numbers, split_aligned, tokens
+from pca_conformance.tables.layout import HEAD_ROWS, Row
+from pca_conformance.tables.spelling import is_number, is_word, spell
+
+HIDDEN = "<0.1"
+"""Stands for a loading that R left blank."""
+
+_PROMPT = re.compile(r"(?:>{1,3}|julia>|octave:\d+>|In \[\d*\]:)(?: (.*))?")
+_CONTINUATION = re.compile(r"\+ |\.\.\. [A-Za-z ]|\s+\.\.\.: ")
+_MARGIN = re.compile(r"^(?:##|#>) ?|^Out\[\d+\]: ?")
+_TITLE = re.compile(r"\s*(?:# name: (\w+)|\$(\S+)|([^\W\d].*?)\s*[:=])\s*")
+_ASSIGNMENT = re.compile(r"\s*([^\W\d][\w ()]*?)\s*(?:[:=]|<-)\s*(\S.*)")
+_REMARK = re.compile(
+    r"\s*(?:\d+(?:×\d+|-element) .*:|\[\d+ rows x \d+ columns\]|\d+ +variables and .*"
+    r"|Diagonal Matrix|\d+[x×]\d+ (?:single|double).*|# (?:Created by|type:|rows:|columns:).*)\s*"
+)
+_SERIES_END = re.compile(r"(?:Name: .*, )?(?:Length: \d+, )?dtype: \w+\s*")
+_OMITTED = re.compile(r"\s*\[ reached .*")
+_SCALE = re.compile(r"\s*(?:Common scale factor is\s+(\S+)|(\d[\d.e+-]*)\s+\*)\s*")
+_COLUMNS = re.compile(r"\s*Columns? \d+(?: (?:through|and|to) \d+)?:?\s*")
+_R_INDEX = re.compile(r"\s*\[\d+\] +(?=\S)")
+_R_MATRIX = re.compile(r"\s*\[(?:\d+,|,\d+)\]")
+_LITERAL = re.compile(r"\s*(?:(?:[\w.]*(?:array|matrix|tensor)\(|Float\d\d)?\[|c?\((?=[-+\d.]))")
+_WRAPPER = re.compile(r"np\.float\d+\(([^()]*)\)")
+_NO_IMAGINARY_PART = re.compile(r"(?<=[\d.]) *[-+] ?0\.?0*(?:e\+00)?(?:j|im|i)\b")
+_ELLIPSIS = re.compile(r"(?<!\S)(?:\.{2,3}|[…⋮⋱])(?!\S)")
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    rows: list[Row]
+    header: Sequence[str] | None = None
+    """Empty if there is none; None if the rows must show."""
+    elided: bool = False
+
+
+def is_printed(lines: Sequence[str]) -> bool:
+    """Whether anything marks these lines as a console's, whatever commas they hold."""
+    marks = (_PROMPT, _REMARK, _SERIES_END, _COLUMNS, _SCALE)
+    for line in lines[:HEAD_ROWS]:
+        line = _MARGIN.sub("", line[:500])
+        named = _ASSIGNMENT.fullmatch(line)
+        literal = _LITERAL.match(named[2] if named else line)
+        if literal and re.match(r"[\[\s,]*[-+.\d]", literal.string[literal.end() :]):
+            return True
+        if any(mark.fullmatch(line) for mark in marks) or line.startswith(
+            ("Importance", "Loadings:")
+        ):
+            return True
+    return False
+
+
+def literal(title: str, line: int, text: str) -> Section:
+    """Numbers in brackets: [1, 2], [[1 2] [3 4]], [1 2; 3 4] or c(1, 2)."""
+    text = _NO_IMAGINARY_PART.sub("", _WRAPPER.sub(r"\1", text))
+    if "[" in text:
+        text = text[text.index("[") + 1 : text.rindex("]") if "]" in text else None]
+    else:
+        text = text.partition("(")[2].rpartition(")")[0]
+    rows: list[Row] = []
+    elided = False
+    for part in re.split(r"[;\]]", text):
+        cells = re.split(r"\s*,\s*|\s+", part.replace("[", " ").strip(", \n\t"))
+        cut = next((j for j, cell in enumerate(cells) if _ELLIPSIS.fullmatch(cell)), None)
+        elided |= cut is not None
+        if cut == 0:
+            break
+        if any(cells):
+            rows.append(Row(line, cells[:cut]))
+        line += part.count("\n")
+    return Section(title, rows, (), elided)
+
+
+def _leading_block(lines: list[Line]) -> tuple[list[Line], bool]:
+    """Cut a table at its first row, and its first column, of dots."""
+    end = next(
+        (
+            i
+            for i, (_, text) in enumerate(lines)
+            if "⋮" in text or _OMITTED.match(text) or not _ELLIPSIS.sub("", text).strip()
+        ),
+        len(lines),
+    )
+    dots = next(filter(None, (_ELLIPSIS.search(line.text) for line in lines[:end])), None)
+    kept = [Line(number, text[: dots.start() if dots else None]) for number, text in lines[:end]]
+    return kept, bool(dots) or end < len(lines)
+
+
+def _loadings(lines: list[Line]) -> list[Row]:
+    """R aligns loadings to the right under their names, and prints no small ones."""
+    ends = [name.end() for name in re.finditer(r"\S+", lines[0].text)]
+    edges = [lines[0].text.index(lines[0].text.split()[0]), *ends]
+    return [Row(lines[0].number, lines[0].text.split())] + [
+        Row(
+            number,
+            [text[: edges[0]].strip()]
+            + [text[a:b].strip() or HIDDEN for a, b in zip(edges, ends, strict=False)],
+        )
+        for number, text in lines[1:]
+    ]
+
+
+def _panels(lines: list[Line]) -> Iterator[list[Line]]:
+    """The pieces into which a console wrapped a wide table."""
+    panel: list[Line] = []
+    continued = False
+    for line in lines:
+        blank, columns = not line.text.strip(), _COLUMNS.fullmatch(line.text)
+        names = not (blank or has_numbers(line.text) or _ELLIPSIS.search(line.text))
+        if (
+            columns
+            or (blank and continued)
+            or (names and not line.text.rstrip().isalnum())
+            or (names and line.text[0].isspace())
+        ) and any(has_numbers(text) for _, text in panel[-3:]):
+            yield panel
+            panel, continued = [], False
+        if not blank and not columns:
+            continued |= line.text.rstrip().endswith("\\")
+            panel.append(Line(line.number, line.text.rstrip().removesuffix("\\")))
+    if panel:
+        yield panel
+
+
+def _beside(left: list[Row], right: list[Row], unlabeled: bool) -> list[Row] | None:
+    """Two panels as one, if the second goes on to the right of the first."""
+    if len(left) != len(right) or (left[0].cells == right[0].cells and not unlabeled):
+        return None
+    named_vector = len(left) == 2 and len(right[0].cells) == len(right[1].cells)
+    pairs = list(zip(left, right, strict=True))
+    if unlabeled or named_vector:
+        return [Row(a.line, [*a.cells, *b.cells]) for a, b in pairs]
+    if len(left) < 2 or any(a.cells[0] != b.cells[0] for a, b in pairs[1:]):
+        return None
+    # As many cells as have no name above them are the row's label.
+    label = max(1, len(right[-1].cells) - len(right[0].cells))
+    return [
+        Row(a.line, [*a.cells, *b.cells[label if i else 0 :]]) for i, (a, b) in enumerate(pairs)
+    ]
+
+
+def _scaled(cell: str, power: int) -> str:
+    number = spell(cell)
+    return cell if number in (None, "0") else str(Decimal(number).scaleb(power))
+
+
+def _tables(title: str, lines: list[Line], series: bool) -> Iterator[Section]:
+    """The tables between one title and the next."""
+    if vector := [line for line in lines if _R_INDEX.match(line.text)]:
+        for number, text in vector:
+            if text.split()[0] == "[1]":
+                cells: list[str] = []
+                rest = (line for line in vector if line.number >= number)
+                for i, line in enumerate(rest):
+                    if i and line.text.split()[0] == "[1]":
+                        break
+                    cells += tokens(line.text)[1:]
+                omitted = any(_OMITTED.match(line.text) for line in lines)
+                yield Section(title, [Row(number, cells)], (), omitted)
+        lines = [
+            line for line in lines if not (_R_INDEX.match(line.text) or _OMITTED.match(line.text))
+        ]
+    scales = [found[1] or found[2] for line in lines if (found := _SCALE.fullmatch(line.text))]
+    lines = [line for line in lines if not _SCALE.fullmatch(line.text)]
+    unlabeled = bool(scales) or any(_COLUMNS.fullmatch(line.text) for line in lines)
+    tables: list[list[Row]] = []
+    elided = False
+    for panel in _panels(lines):
+        panel, cut = _leading_block(panel)
+        elided |= cut
+        if title == "Loadings" and "Comp." in panel[0].text and "SS loadings" not in str(panel):
+            rows = _loadings(panel)
+        else:
+            rows = list(split_aligned(panel))
+        if tables and (joined := _beside(tables[-1], rows, unlabeled)):
+            tables[-1] = joined
+        elif rows:
+            tables.append(rows)
+    for rows in tables:
+        if scales:
+            power = Decimal(scales[0]).adjusted()
+            rows = [Row(line, [_scaled(cell, power) for cell in cells]) for line, cells in rows]
+        header = () if unlabeled else None
+        if series:
+            rows = [Row(line, cells[-1:]) for line, cells in rows if not is_word(cells[-1])]
+            header = ()
+        yield Section(title, rows, header, elided)
+
+
+def _split(lines: Sequence[str]) -> Iterator[Section]:
+    title = ""
+    block: list[Line] = []
+    numbered = (Line(i, _MARGIN.sub("", text)) for i, text in enumerate(lines, 1))
+    in_command = False
+    for number, text in numbered:
+        if in_command and _CONTINUATION.match(text):
+            continue
+        prompt = _PROMPT.fullmatch(text)
+        in_command = bool(prompt)
+        heading = None if _COLUMNS.fullmatch(text) else _TITLE.fullmatch(text)
+        series = bool(_SERIES_END.fullmatch(text))
+        named = None if _OMITTED.match(text) else _ASSIGNMENT.fullmatch(text)
+        value = named[2] if named else text
+        bracketed = _LITERAL.match(value) and not any(
+            mark.match(value) for mark in (_R_INDEX, _R_MATRIX, _OMITTED)
+        )
+        remark = _REMARK.fullmatch(text)
+        if not (prompt or heading or series or remark or bracketed or (named and is_number(value))):
+            block.append(Line(number, text))
+            continue
+        yield from _tables(title, block, series)
+        block = []
+        if prompt:
+            title = prompt[1] or ""
+        elif heading:
+            title = heading[1] or heading[2] or heading[3]
+        elif not (series or remark):
+            pieces, depth = [value], value.count("[") + value.count("(")
+            while (depth := depth - pieces[-1].count("]") - pieces[-1].count(")")) > 0 and (
+                following := next(numbered, None)
+            ):
+                pieces.append(following.text)
+                depth += following.text.count("[") + following.text.count("(")
+            content = "\n".join(pieces) if bracketed else f"[{value}]"
+            yield literal(named[1] if named else title, number, content)
+    yield from _tables(title, block, False)
+
+
+def sections(lines: Sequence[str]) -> list[Section]:
+    """The tables that a console printed. None, if this is one plain table and all else a mistake."""
+    found = list(_split(lines))
+    if len(found) > 1 and not is_printed(lines) and not any(section.title for section in found):
+        return []
+    return [
+        section
+        for section in found
+        if any(is_number(cell) for row in section.rows for cell in row.cells)
+    ]

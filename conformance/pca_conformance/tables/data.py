@@ -1,0 +1,99 @@
+"""The data of a PCA: observations in rows."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from pca_conformance.errors import InputError
+from pca_conformance.model import Dataset
+from pca_conformance.tables import limits
+from pca_conformance.tables.arrays import from_memory
+from pca_conformance.tables.columns import choose_columns, take
+from pca_conformance.tables.sources import choose, locate, open_parts, open_store
+from pca_conformance.tables.stores import Store
+from pca_conformance.tables.streams import StoredRows
+from pca_conformance.tables.table import Table
+
+
+def read_data(
+    source: Any,
+    *,
+    columns: Sequence[str] | None = None,
+    allow_missing: bool = False,
+    image_order: str = "row",
+    dask: str | None = None,
+) -> Dataset:
+    """Read a file, a folder, an array, a nested list or a data frame; see docs/files.md."""
+    if image_order not in ("row", "column"):
+        raise InputError(f"image order must be 'row' or 'column', not {image_order!r}")
+    if not isinstance(source, str | os.PathLike):
+        table = from_memory("the data", source)
+    elif not (location := locate(source)):
+        raise InputError(f"{source}: no such file or folder")
+    elif store := open_store(*location):
+        if _streams(store, dask):
+            return _streamed(store, columns, dask)
+        table = store.whole()
+    else:
+        parts = open_parts(location.path, results=False)
+        titles = [part.title for part in parts]
+        table = parts[choose(str(location.path), titles, location.member)].read()
+    if table.elided:
+        raise InputError(f"{table.name}: the printout leaves data out ('...'); save all of it")
+
+    table, image_shape = _as_matrix(table, image_order)
+    kept, notices = (list(range(table.values.shape[1])), [])
+    if columns or not image_shape:
+        (kept, notices), image_shape = choose_columns(table, columns), None
+    values = take(table, kept, allow_missing)
+    _check_rows(table.name, len(values))
+    if dask:
+        notices.append(f"{table.name}: read without Dask, which takes .npy, Parquet or Zarr")
+    return Dataset(values, None, image_shape, _names(table, kept), (*table.notices, *notices))
+
+
+def _names(table: Table, columns: list[int]) -> tuple[str, ...] | None:
+    return tuple(table.header[j] for j in columns) if table.header else None
+
+
+def _check_rows(name: str, n: int) -> None:
+    if n < 2:
+        raise InputError(f"{name}: only one row of numbers; a variance needs at least two")
+
+
+def _as_matrix(table: Table, image_order: str) -> tuple[Table, tuple[int, int] | None]:
+    values = table.values
+    if not 1 <= values.ndim <= 3 or not values.size:
+        raise InputError(
+            f"{table.name}: has shape {values.shape}; expected rows and columns, "
+            "or a stack of gray images"
+        )
+    if values.ndim < 3:
+        return replace(table, values=values if values.ndim == 2 else values[:, None]), None
+    n, height, width = values.shape
+    notice = f"{table.name}: {n} images {width} wide and {height} high, flattened by {image_order}s"
+    if image_order == "column":
+        values = values.transpose(0, 2, 1)
+    flat = replace(table, values=values.reshape(n, -1), notices=(*table.notices, notice))
+    return flat, (values.shape[1], values.shape[2])
+
+
+def _streams(store: Store, dask: str | None) -> bool:
+    if len(store.shape) != 2 or 0 in store.shape:
+        return False
+    n, p = store.shape
+    if dask and p > limits.STREAM_COLUMNS:
+        raise InputError(
+            f"{store.name}: {p} columns are past the limit of {limits.STREAM_COLUMNS} for Dask"
+        )
+    return p <= limits.STREAM_COLUMNS and (bool(dask) or 8 * n * p > limits.STREAM_BYTES)
+
+
+def _streamed(store: Store, columns: Sequence[str] | None, dask: str | None) -> Dataset:
+    """The first block settles which columns are data."""
+    _check_rows(store.name, store.shape[0])
+    first = next(store.read(store.pieces()[0]))
+    kept, notices = choose_columns(first, columns)
+    rows = StoredRows(store, kept, take(first, kept, False).dtype, dask)
+    return Dataset(rows, columns=_names(first, kept), notices=tuple(notices))

@@ -1,0 +1,206 @@
+"""A result of a PCA, with the precision that its digits show."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pca_conformance.errors import InputError
+from pca_conformance.model import Array, Figures
+from pca_conformance.quantities import QUANTITIES
+from pca_conformance.tables.arrays import from_memory
+from pca_conformance.tables.console import HIDDEN
+from pca_conformance.tables.precision import parse_figures, slack_of_texts, slack_of_values
+from pca_conformance.tables.sources import choose, locate, open_parts, open_store
+from pca_conformance.tables.table import Part, Table, counts_up
+from pca_conformance.tables.text import read_text
+
+_NAMES = {
+    "mean": ("means?|center|mu|average",),
+    "variance": ("variances?|var",),
+    "std": ("std|sd|stdev|sigma|scale", "standard deviation"),
+    "z": ("z|z ?scores?",),
+    "covariance": ("cov|covariance",),
+    "explained_variance_ratio": ("proportion|ratios?|explained|percent|% of variance",),
+    "explained_variance": (
+        "explained variance(?! ratio)|eigenvalues?|latent|^values|^variances?$",
+        "standard deviations?|sdev",
+    ),
+    "singular_values": ("singular values?|^[ds]$",),
+    "components": (
+        "rotation|coeff|loadings|eigenvectors|vectors",
+        "(?<!of )(?<!n )(?<!\\d )components",
+    ),
+    "scores": ("(?<!z )scores?|^x$| x$",),
+}
+"""What programs call each quantity, the surest names first."""
+_CUMULATIVE = re.compile("cum", re.IGNORECASE)
+_TYPED = re.compile(r"\s*(?:[-+−.\d\[(]|c\(|[\w.]*(?:array|tensor)\(|Float\d\d\[|nan|inf)", re.I)
+_SUMMARY_ROWS = ("Standard deviation", "Proportion of Variance")
+LOADINGS_CUTOFF = 0.1
+
+
+def _find(titles: Sequence[str], quantity: str) -> list[int]:
+    """The titles that name the quantity."""
+    plain = [" ".join(re.findall(r"[^\W_]+|%", title)) for title in titles]
+    for names in (f"^{quantity.replace('_', ' ')}$", *_NAMES.get(quantity, ())):
+        pattern = re.compile(rf"(?<!\w)(?:{names})(?!\w)", re.IGNORECASE)
+        found = [i for i, t in enumerate(plain) if pattern.search(t) and not _CUMULATIVE.match(t)]
+        if found:
+            return found
+    return []
+
+
+def _row_names(table: Table) -> Sequence[str]:
+    first = table.words.get(0, {})
+    return list(first.values()) if len(first) == len(table.values) else table.row_names
+
+
+def _pick(name: str, parts: list[Part], member: str | None, quantity: str) -> Table:
+    titles = [part.title for part in parts]
+    if member is None and len(parts) > 1:
+        found = _find(titles, quantity)
+        if not found and len(QUANTITIES[quantity]) == 1:
+            found = [i for i, title in enumerate(titles) if title.startswith("Importance of")]
+        # R follows its loadings with a second table, under the same title.
+        if len(found) == 1 or (found and {titles[i] for i in found} == {"Loadings"}):
+            return parts[found[0]].read()
+    return parts[choose(name, titles, member)].read()
+
+
+def _typed(text: str, quantity: str) -> Table:
+    name = f"{quantity} {text.strip()[:40]!r}"
+    if "\n" not in text.strip():
+        if not _TYPED.match(text) or re.search(r"\.(?!e[-+\d])[a-z]{2,}(:.*)?$", text, re.I):
+            raise InputError(f"{text}: no such file, and not a list of numbers")
+        if re.fullmatch(r"[-+]?\d+,\d+(\s+[-+]?\d+,\d+)+", text.strip()) or (
+            len(QUANTITIES[quantity]) == 1 and re.fullmatch(r"[^.;]*,[^.]*;[^.]*\d", text)
+        ):
+            raise InputError(f"{name}: these may be decimal commas; type decimal points")
+        if not re.search(r"[\[(]", text):
+            text = f"[{text}]"
+    return _pick(name, read_text(name, text, results=True), None, quantity)
+
+
+def _is_row_numbers(table: Table, columns: list[int], vector: bool) -> bool:
+    """No result counts 1, 2, 3 beside fractions."""
+    first, rest = table.values[:, columns[0]], table.values[:3, columns[1:]]
+    if len(columns) < 2 or len(first) < 2 or not table.lines or not counts_up(first):
+        return False
+    return (vector and len(columns) == 2) or (len(first) > 2 and bool((rest % 1 > 0).any()))
+
+
+def _select(table: Table, quantity: str) -> tuple[list[int], list[int]]:
+    """The rows and columns that hold the quantity."""
+    n, width = table.values.shape
+    vector = len(QUANTITIES[quantity]) < 2
+    columns = list(range(width))
+    if table.header or n > 1:
+        labels = {
+            j for j in table.words if table.is_label(j) and HIDDEN not in table.words[j].values()
+        }
+        columns = [j for j in columns if j not in labels and not table.is_index(j)] or columns
+    elif width > 1 and table.is_label(0):
+        columns = columns[1:]
+    if _is_row_numbers(table, columns, vector):
+        columns = columns[1:]
+    rows = list(range(n))
+    if not vector:
+        return rows, columns
+    names = _row_names(table)
+    if n > 1 and (len(columns) > 1 or _SUMMARY_ROWS[0] in names):
+        if len(found := _find(names, quantity)) == 1:
+            return found, columns
+        header = [table.header[j] for j in columns] if table.header else []
+        if len(found := _find(header, quantity)) == 1:
+            return rows, [columns[found[0]]]
+        if n == 2 and not table.header and counts_up(table.values[0, columns]):
+            return [1], columns
+    return rows, columns
+
+
+def _from_cells(table: Table, quantity: str, typed: bool) -> Figures:
+    rows, columns = _select(table, quantity)
+    hidden = np.zeros(table.values.shape, dtype=bool)
+    words: dict[int, dict[int, str]] = {}
+    chosen = set(rows)
+    for j in table.words.keys() & columns:
+        for i in table.words[j].keys() & chosen:
+            if table.words[j][i] == HIDDEN:
+                hidden[i, j] = True
+            elif table.words[j][i]:
+                words.setdefault(j, {})[i] = table.words[j][i]
+            elif typed:
+                raise table.fault(i, j, "stands between two commas")
+    replace(table, words=words).check_numbers(columns)
+    cells = np.ix_(rows, columns)
+    values = table.values
+    if (len(rows), len(columns)) != values.shape:
+        values, hidden = values[cells], hidden[cells]
+    if table.texts is None:
+        return Figures(values.astype(np.float64, copy=False), slack_of_values(values))
+    texts, names = table.texts[cells], _row_names(table)
+    if len(rows) == 1 and names and names[rows[0]] in _SUMMARY_ROWS:
+        return Figures(values, _summary_slack(names[rows[0]], texts, values))
+    slack = slack_of_texts(texts, values, typed=typed)
+    if hidden.any():
+        return Figures(
+            np.where(hidden, 0.0, values), np.where(hidden, LOADINGS_CUTOFF + 5e-4, slack)
+        )
+    return Figures(values, slack)
+
+
+def _summary_slack(row: str, texts: Any, values: Array) -> Array | float:
+    """R gives each column its own decimals, after prcomp has rounded proportions to five."""
+    slack = parse_figures(texts).slack
+    if row == _SUMMARY_ROWS[1] and np.array_equal(values.round(5), values):
+        return np.where(slack > 6e-6, slack + 5e-6, 5e-6)
+    return slack
+
+
+def _shaped(name: str, figures: Figures, quantity: str) -> Figures:
+    values, axes = figures.values, len(QUANTITIES[quantity])
+    long_axes = sum(length > 1 for length in values.shape)
+    shape: tuple[int, ...] = values.shape
+    if not values.size:
+        raise InputError(f"{name}: no numbers found")
+    if axes == 0 and values.size == 1 and float(values.flat[0]).is_integer():
+        return Figures(values.reshape(()))
+    if axes == 1 and long_axes <= 1:
+        shape = (values.size,)
+    elif axes == 2 and values.ndim <= 3:
+        # A stack of eigenfaces, or of reconstructed images, has one in each row.
+        shape = (len(values), -1) if values.ndim > 1 else (1, -1)
+    else:
+        wanted = ("one whole number", "one row or one column of numbers", "a matrix")[axes]
+        found = "×".join(map(str, shape)) + " numbers" if values.size > 1 else values.flat[0]
+        raise InputError(f"{name}: {quantity} should be {wanted}, not {found}")
+    slack = figures.slack
+    return Figures(
+        values.reshape(shape), np.reshape(slack, shape) if np.ndim(slack) else float(slack)
+    )
+
+
+def read_figures(source: Any, quantity: str) -> Figures:
+    """Read one quantity from a file, from typed or pasted text, or from memory."""
+    typed = False
+    if not isinstance(source, str | os.PathLike):
+        table = from_memory(quantity, source)
+    elif not (location := locate(source)):
+        if not isinstance(source, str):
+            raise InputError(f"{source}: no such file")
+        table, typed = _typed(source, quantity), "\n" not in source.strip()
+    elif store := open_store(*location):
+        table = store.whole()
+    else:
+        parts = open_parts(location.path, results=True)
+        table = _pick(str(location.path), parts, location.member, quantity)
+    if table.values.size and (table.header or table.lines):
+        figures = _from_cells(table, quantity, typed)
+    else:
+        slack = slack_of_values(np.atleast_1d(table.values)) if table.values.size else 0.0
+        figures = Figures(table.values.astype(np.float64, copy=False), slack)
+    return _shaped(table.name, figures, quantity)

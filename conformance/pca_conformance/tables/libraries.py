@@ -1,0 +1,29 @@
+"""Calling the libraries that read binary formats."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+from pca_conformance.errors import InputError
+
+
+def require(module: str, name: str) -> Any:
+    """An optional library, or the way to get it."""
+    try:
+        return import_module(module)
+    except ImportError:
+        package = module.partition(".")[0].replace("_", "-")
+        raise InputError(f"{name}: reading it needs {package}: pip install {package}") from None
+
+
+@contextmanager
+def reading(name: str, kind: str) -> Iterator[None]:
+    """Each library has exceptions of its own for a damaged file, and few document them."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        reason = " ".join(str(error).split())[:200] or type(error).__name__
+        raise InputError(f"{name}: cannot be read as {kind}: {reason}") from None

@@ -1,0 +1,192 @@
+"""How far rounding may have moved each number, read from its digits.
+
+Everything here is in powers of ten: an entry whose unit is u is good to 10ᵘ/2. A table is rounded
+either to so many decimals or to so many significant digits. Its longest entries give a least value
+for both, and the coarser of the two units is safe whichever it was.
+"""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pca_conformance.model import Array, Figures
+from pca_conformance.tables.spelling import spell
+
+Integers: TypeAlias = NDArray[np.int64]
+
+MANY = 10
+"""So many entries of one length show how a table was rounded."""
+MOST = 0.8
+"""Nine in ten rounded numbers do not end in a zero."""
+SAMPLE = 500
+
+
+@dataclass(frozen=True)
+class _Digits:
+    """The places of each entry's digits. For 0.01230 they are -2, -4 and -5."""
+
+    first: Integers
+    last: Integers
+    """The last that is not zero."""
+    written: Integers
+    counts: NDArray[np.bool_]
+    """Finite, and not zero."""
+
+    @classmethod
+    def of(cls, texts: NDArray[Any]) -> "_Digits":
+        distinct, where = np.unique(texts, return_inverse=True)
+        places = np.array([_places(str(text)) for text in distinct], dtype=np.int64)
+        first, last, written, counts = np.moveaxis(places[where.reshape(texts.shape)], -1, 0)
+        return cls(first, last, written, counts == 1)
+
+    @property
+    def length(self) -> Integers:
+        return (self.first - self.last + 1)[self.counts]
+
+    @property
+    def finest(self) -> int:
+        return int(self.last[self.counts].min())
+
+    @property
+    def common(self) -> Integers:
+        """The units, if the whole table was rounded in one way."""
+        by_length = np.maximum(self.first - self.length.max() + 1, self.finest)
+        return np.where(self.counts, by_length, self.finest)
+
+    def is_unrounded(self, digits: int) -> bool:
+        """Some entry needs all the digits of its type, and no count of decimals cuts the rest."""
+        cut = self.length[self.last[self.counts] == self.finest]
+        return bool(self.length.max() >= digits and cut.max() >= digits - 2)
+
+
+def _places(text: str) -> tuple[int, int, int, bool]:
+    _, digits, written = Decimal(text).as_tuple()
+    if not isinstance(written, int):
+        return 0, 0, 0, False
+    zeros = len(digits) - len(bytes(digits).rstrip(b"\0"))
+    return written + len(digits) - 1, written + zeros, written, any(digits)
+
+
+def _half(units: Any, values: Array) -> Array:
+    return np.where(np.isfinite(values), 0.5 * 10.0 ** np.clip(units, -330, 308), 0.0)
+
+
+def _restore_zeros(digits: _Digits, units: Integers) -> Integers:
+    """Tighten the units of entries that evidently lost their trailing zeros."""
+    common, length = digits.common, digits.length
+    bare_zero = ~digits.counts & (digits.written >= -1)
+    if len(length) >= 3:
+        units = np.where(bare_zero, np.minimum(units, common), units)
+    # Python and Julia write 4.0 and 2.0e-9, and drop every other trailing zero.
+    kept = (digits.written < np.minimum(digits.last, np.minimum(digits.first, 0) - 1)) | (
+        (digits.written < digits.last) & (digits.last < 0) & (digits.first > digits.last)
+    )
+    if kept[digits.counts].any():
+        return units
+    short = digits.last - common
+    full = np.count_nonzero(short[digits.counts] == 0)
+    if full >= max(MANY, MOST * len(length)):
+        floor = common
+        if units.ndim == 2 and len(units) > 1:  # R and pandas give each column its own decimals
+            floor = np.maximum(common, np.where(digits.counts, digits.last, 400).min(axis=0))
+        units = np.minimum(units, floor)
+    if length.max() >= 14:
+        return np.minimum(units, common)
+    if np.count_nonzero(length >= 7) >= max(3, len(length) / 2):
+        return np.where(short >= 4, np.minimum(units, common), units)
+    return units
+
+
+def _discount_padding(digits: _Digits, values: Array) -> Integers:
+    """Widen the units of entries whose zeros only fill the format: 4.2300 0.2400, or 12350."""
+    if digits.length.max() < 3:
+        return digits.written
+    padding = np.where(digits.counts, np.maximum(digits.common - digits.written, 0), 0)
+    if padding.sum() >= 2 and len(np.unique(values[digits.counts])) >= 3:
+        return np.maximum(digits.written, digits.common)
+    return digits.written + np.where((digits.last > 0) & (digits.written >= -1), padding, 0)
+
+
+def slack_of_texts(texts: NDArray[Any], values: Array, *, typed: bool = False) -> Array | float:
+    """For numbers as written. A few that were `typed` may each have been cut short differently."""
+    digits = _Digits.of(texts)
+    if not digits.counts.any():
+        return _half(digits.written, values)
+    if not (typed and texts.size < MANY):
+        if (digits.first - digits.written)[digits.counts].min() >= 16 or digits.is_unrounded(17):
+            return slack_of_values(values)  # the text holds the floats exactly
+        units = _restore_zeros(digits, _discount_padding(digits, values))
+        return _half(units, values)
+    return _half(_discount_padding(digits, values), values)
+
+
+def _shortest(values: NDArray[Any]) -> tuple[_Digits, np.dtype[Any]]:
+    """The digits that the values need, and the type in which they need them."""
+    distinct, where = np.unique(values, return_inverse=True)
+    where = where.reshape(values.shape)
+    digits = _Digits.of(distinct.astype(str)[where])
+    if values.dtype != np.float64 or not digits.counts.any() or digits.length.max() < 14:
+        return digits, values.dtype
+    with np.errstate(over="ignore"):
+        single = values.astype(np.float32)
+    if np.array_equal(single, values, equal_nan=True):
+        return _shortest(single)
+    # Scaling a rounded number leaves it an ulp or two away: 0.1234 * 100 = 12.339999999999998.
+    near = _Digits.of(np.char.mod("%.15g", distinct)[where])
+    return (near if 3 <= near.length.max() <= 9 else digits), values.dtype
+
+
+def _slack_by_rule(digits: _Digits, values: NDArray[Any]) -> Array | float | None:
+    """For a large table, from the digits of a sample; None unless one rule shows in them."""
+    length, last = digits.length, digits.last[digits.counts]
+    if len(length) < MANY or np.mean(last >= digits.common[digits.counts] + 2) > 0.05:
+        return None
+    by_decimals = np.mean(last == digits.finest) >= MOST
+    if by_decimals and np.mean(length == length.max()) < MOST:
+        return 0.5 * 10.0**digits.finest
+    slack = np.abs(values, dtype=np.float64)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        np.floor(np.log10(slack, out=slack), out=slack)
+        units = np.clip(slack + (331 - length.max()), digits.finest + 330, 638, out=slack)
+        return (0.5 * 10.0 ** np.arange(-330, 309)).take(units.astype(np.int16), mode="clip")
+
+
+def slack_of_values(values: NDArray[Any], *, whole: bool = False) -> Array | float:
+    """For an array, which shows by its values whether it was rounded."""
+    whole = whole or values.size <= SAMPLE
+    sample = values
+    if not whole:
+        sample = values.flat[np.random.default_rng(0).integers(values.size, size=SAMPLE)]
+    digits, dtype = _shortest(sample)
+    if digits.counts.any() and digits.is_unrounded(7 if dtype == np.float32 else 16):
+        return 0.0
+    slack: Array | float | None
+    if not digits.counts.any():
+        slack = 0.0 if whole else None
+    elif whole:
+        # Of [4.0, 27.5] the first is good to one decimal; of [4.0, 27.0] it is not.
+        units = np.where(digits.counts & (digits.last < 0), digits.last, -1)
+        slack = _half(_restore_zeros(digits, np.maximum(units, digits.common)), values)
+    else:
+        slack = _slack_by_rule(digits, values)
+    if slack is None:
+        return slack_of_values(values, whole=True)
+    if dtype == np.float32:  # it holds the rounded decimal only to its own precision
+        return slack + 2.0**-23 * np.nan_to_num(np.abs(values, dtype=np.float64), posinf=0)
+    return slack
+
+
+def parse_figures(texts: Any) -> Figures:
+    """Nested lists of numbers as text, each good to half a unit of its own last digit."""
+    cells = np.array(texts, dtype=object)
+    for index, text in np.ndenumerate(cells):
+        cells[index] = spell(str(text))
+        if cells[index] is None:
+            raise ValueError(f"{text!r} is not a number")
+    values = cells.astype(np.float64)
+    if not cells.size:
+        return Figures(values)
+    return Figures(values, _half(_Digits.of(cells.astype(str)).written, values))

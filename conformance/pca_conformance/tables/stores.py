@@ -1,0 +1,185 @@
+"""The formats that can be read a piece at a time: .npy, Parquet and Zarr."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from pca_conformance.errors import InputError
+from pca_conformance.tables import limits
+from pca_conformance.tables.arrays import from_array
+from pca_conformance.tables.libraries import reading, require
+from pca_conformance.tables.table import Table
+
+PIECE_BLOCKS = 8
+"""The blocks in one task, where the format leaves that open."""
+
+
+class Piece(NamedTuple):
+    """Rows that can be read without the others. It pickles, for a cluster."""
+
+    start: int
+    stop: int
+    file: Path | None = None
+    row_group: int = 0
+
+
+class Store(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def whole(self) -> Table: ...
+
+    def pieces(self) -> list[Piece]: ...
+
+    def read(self, piece: Piece) -> Iterator[Table]:
+        """A piece's rows, a block at a time."""
+
+
+def block_rows(columns: int) -> int:
+    return max(1, limits.BLOCK_BYTES // (8 * columns))
+
+
+def _spans(start: int, stop: int, step: int) -> list[Piece]:
+    return [Piece(i, min(i + step, stop)) for i in range(start, stop, step)]
+
+
+@dataclass(frozen=True)
+class Npy:
+    name: str
+    path: Path
+
+    def _mapped(self) -> "np.memmap[Any, Any]":
+        """Only to read the header: the pages of a map that is read count as memory in use."""
+        with reading(self.name, "a .npy file of numbers"):
+            return np.lib.format.open_memmap(self.path, mode="r")
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self._mapped().shape)
+
+    def whole(self) -> Table:
+        limits.check_fits(self.name, self.shape)
+        return from_array(self.name, np.load(self.path, allow_pickle=False))
+
+    def pieces(self) -> list[Piece]:
+        n, p = self.shape
+        return _spans(0, n, PIECE_BLOCKS * block_rows(p))
+
+    def read(self, piece: Piece) -> Iterator[Table]:
+        header = self._mapped()
+        n, p = header.shape
+        with reading(self.name, "a .npy file"), self.path.open("rb") as file:
+
+            def run(first: int, count: int) -> Any:
+                file.seek(header.offset + first * header.itemsize)
+                return np.fromfile(file, header.dtype, count)
+
+            for start, stop, *_ in _spans(piece.start, piece.stop, block_rows(p)):
+                if header.flags.c_contiguous:
+                    block = run(start * p, (stop - start) * p).reshape(stop - start, p)
+                else:
+                    block = np.array([run(j * n + start, stop - start) for j in range(p)]).T
+                yield from_array(self.name, block)
+
+
+@dataclass(frozen=True)
+class Zarr:
+    name: str
+    array: Any
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.array.shape)
+
+    def whole(self) -> Table:
+        limits.check_fits(self.name, self.shape)
+        with reading(self.name, "a Zarr array"):
+            return from_array(self.name, np.asarray(self.array[...]))
+
+    def pieces(self) -> list[Piece]:
+        n, p = self.shape
+        limits.check_fits(f"{self.name}, one chunk", self.array.chunks)
+        # Whole chunks, so that each is unpacked once; but a band of very tall ones is too large.
+        chunk, most = self.array.chunks[0], 4 * block_rows(p)
+        return _spans(0, n, most // chunk * chunk or most)
+
+    def read(self, piece: Piece) -> Iterator[Table]:
+        with reading(self.name, "a Zarr array"):
+            band = self.array[piece.start : piece.stop]
+        for start, stop, *_ in _spans(0, len(band), block_rows(band.shape[1])):
+            yield from_array(self.name, band[start:stop])
+
+
+@dataclass(frozen=True)
+class Parquet:
+    name: str
+    files: tuple[Path, ...]
+
+    def _open(self, file: Path) -> Any:
+        parquet = require("pyarrow.parquet", self.name)
+        with reading(str(file), "a Parquet file"):
+            # With a buffer, a row group of any size is read a page at a time.
+            return parquet.ParquetFile(file, buffer_size=2**16, pre_buffer=False)
+
+    @cached_property
+    def _schema(self) -> Any:
+        with self._open(self.files[0]) as file:
+            return file.schema_arrow
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        return sum(piece.stop - piece.start for piece in self.pieces()), len(self._schema.names)
+
+    def pieces(self) -> list[Piece]:
+        pieces, start = [], 0
+        for path in self.files:
+            with self._open(path) as file:
+                if not file.schema_arrow.equals(self._schema):
+                    raise InputError(f"{path}: its columns differ from those of {self.files[0]}")
+                for group in range(file.num_row_groups):
+                    stop = start + file.metadata.row_group(group).num_rows
+                    pieces.append(Piece(start, stop, path, group))
+                    start = stop
+        return [piece for piece in pieces if piece.stop > piece.start]
+
+    def whole(self) -> Table:
+        limits.check_fits(self.name, self.shape)
+        blocks = [block for piece in self.pieces() for block in self.read(piece)]
+        if not blocks:
+            raise InputError(f"{self.name}: the file has no rows")
+        return replace(blocks[0], values=np.concatenate([block.values for block in blocks]))
+
+    def read(self, piece: Piece) -> Iterator[Table]:
+        assert piece.file is not None
+        with self._open(piece.file) as file, reading(str(piece.file), "a Parquet file"):
+            rows = block_rows(len(self._schema.names))
+            for batch in file.iter_batches(rows, row_groups=[piece.row_group], use_threads=False):
+                yield self._table(batch)
+
+    def _table(self, batch: Any) -> Table:
+        types = require("pyarrow", self.name).types
+        index = (self._schema.pandas_metadata or {}).get("index_columns", ())
+        numbers, words = {}, {}
+        for j, (name, column) in enumerate(zip(batch.schema.names, batch.columns, strict=True)):
+            if types.is_decimal(column.type):
+                column = column.cast("float64")
+            if name not in index and (
+                types.is_integer(column.type) or types.is_floating(column.type)
+            ):
+                numbers[j] = column.to_numpy(zero_copy_only=False)
+            else:
+                words[j] = {0: f"<{column.type}>"}
+        dtype = np.result_type(
+            *{c.dtype for c in numbers.values()}, np.float32 if words else np.uint8
+        )
+        values = np.empty((batch.num_rows, batch.num_columns), dtype, order="F")
+        for j in range(batch.num_columns):
+            values[:, j] = numbers.get(j, np.nan)
+        return Table(self.name, values, batch.schema.names, words)

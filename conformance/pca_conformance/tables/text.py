@@ -1,0 +1,83 @@
+"""Text files: delimited, aligned, or printed by a console."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from pca_conformance.documents import read_bytes
+from pca_conformance.errors import InputError
+from pca_conformance.tables import limits
+from pca_conformance.tables.aligned import Line, split_aligned
+from pca_conformance.tables.console import Section, is_printed, sections
+from pca_conformance.tables.layout import HEAD_ROWS, Row, tabulate
+from pca_conformance.tables.spelling import is_number
+from pca_conformance.tables.table import Part, Table
+
+# Code fences, Excel's hint at the separator, and the rule under a Markdown or aligned header.
+_DECORATION = re.compile(r"\s*(```\w*|\"?sep=.\"?|[|:+ ]*[-=─┼]{3}[-=─┼|:+ ]*)\s*")
+_PERCENT = re.compile(r"(?<=\d) ?%")
+
+
+def decode(path: Path) -> str:
+    content = read_bytes(path, limits.TEXT_BYTES)
+    if content.isascii() and b"\0" not in content[:4]:
+        return content.decode()
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(content, threshold=0.5).best()
+    if best is None:
+        raise InputError(f"{path}: not text, nor a format that its extension names")
+    return str(best).removeprefix("\ufeff")
+
+
+def _delimited(name: str, lines: Sequence[str], separator: str) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    start = 1
+    try:
+        for cells in reader:
+            yield Row(start, cells)
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{name}, line {start}: {error}; is a quote left open?") from None
+
+
+def _separator(lines: Sequence[str]) -> str:
+    """The one that leaves the most digits in cells that are numbers."""
+    sample = [line[:500].strip() for line in lines[:HEAD_ROWS]]
+
+    def digits(separator: str) -> int:
+        rows = (line.split(separator.strip(" ") or None) for line in sample)
+        cells = (cell.strip('" ') for row in rows for cell in row)
+        return sum(sum(map(str.isdigit, cell)) for cell in cells if is_number(cell))
+
+    with_digits = [line for line in sample if re.search(r"\d", line)] or sample
+    present = [s for s in "\t;|," if 2 * sum(s in line for line in with_digits) >= len(with_digits)]
+    return max([*present, " "], key=digits)
+
+
+def _printed(name: str, section: Section, results: bool) -> Table:
+    table = tabulate(name, section.rows, separator=" ", header=section.header, keep_texts=results)
+    return replace(table, elided=section.elided)
+
+
+def read_text(name: str, text: str, *, results: bool) -> list[Part]:
+    """The tables in a text. In `results` the digits are kept, and 72.96% is 0.7296."""
+    if results and "%" in text:
+        text = _PERCENT.sub("e-2", text)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    small = len(text) <= limits.CONSOLE_BYTES
+    lines = text.split("\n")
+    lines[:HEAD_ROWS] = ["" if _DECORATION.fullmatch(line) else line for line in lines[:HEAD_ROWS]]
+    lines[-3:] = ["" if _DECORATION.fullmatch(line) else line for line in lines[-3:]]
+    separator = _separator(lines)
+    if small and (separator == " " or is_printed(lines)) and (found := sections(lines)):
+        return [Part(section.title, partial(_printed, name, section, results)) for section in found]
+    if separator == " ":
+        rows = split_aligned([Line(i, line) for i, line in enumerate(lines, 1) if line.strip()])
+    else:
+        rows = _delimited(name, lines, separator)
+    return [Part("", partial(tabulate, name, rows, separator=separator, keep_texts=results))]
