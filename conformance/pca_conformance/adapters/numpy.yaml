@@ -1,0 +1,3 @@
+about: NumPy's mean, var, std, cov and linalg.svd
+function: numpy.py:pca
+conventions: [std-divisor-n, constant-nan]

@@ -1,0 +1,3 @@
+about: R's prcomp
+function: stats.R:run_prcomp
+conventions: [sdev, transposed, constant-nan]

@@ -1,0 +1,5 @@
+about: PyTorch's mean, var, std, cov and pca_lowrank
+function: pytorch.py:pca
+modules: [torch]
+extra: pytorch
+conventions: [transposed, constant-nan]
