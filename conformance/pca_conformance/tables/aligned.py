@@ -23,38 +23,48 @@ def has_numbers(text: str) -> bool:
     return any(map(is_number, tokens(text[: 30 * HEAD_COLUMNS])))
 
 
-def _fields(body: Sequence[str]) -> list[slice]:
-    """The runs of positions that some line fills."""
+def _fields(body: Sequence[str], margin: int) -> list[slice] | None:
+    """The runs of positions that some line fills; None if the lines are not aligned.
+
+    Those left of the `margin`, where the header starts, are all one label.
+    """
     filled = [" "] * max(map(len, body))
     for text in body:
         for token in re.finditer(r"\S+", text):
             filled[token.start() : token.end()] = "x" * len(token[0])
-    return [slice(*run.span()) for run in re.finditer("x+", "".join(filled))]
+    spans = [run.span() for run in re.finditer("x+", "".join(filled))]
+    label = [(0, stop) for _, stop in spans if stop <= margin][-1:]
+    fields = [slice(*span) for span in label + [span for span in spans if span[1] > margin]]
+    cells = (text[field].split() for text in body for field in fields)
+    return None if any(len(c) > 1 and all(map(is_number, c)) for c in cells) else fields
+
+
+def _names(text: str, width: int) -> list[str]:
+    """A header. pandas sets names two spaces apart, and NumPy writes it as a comment."""
+    text = text.strip().removeprefix("# ")
+    names = re.split(r"\s{2,}", text)
+    return names if max(2, width - 1) <= len(names) <= width and '"' not in text else tokens(text)
 
 
 def split_aligned(lines: Sequence[Line]) -> Iterator[Row]:
-    """Split at spaces; or by position, where labels such as `Datsun 710` make that uneven."""
+    """Split at spaces; or by position, where labels such as `Datsun 710` hold some."""
     start = next((i for i, line in enumerate(lines) if has_numbers(line.text)), len(lines))
-    head = [
-        tokens(line.text) for line in lines[start : start + HEAD_ROWS] if len(line.text) < 10**4
-    ]
-    widths = {len(cells) for cells in head}
+    pair = [line.text for line in lines[start : start + 2]]
+    if len(pair) == 2 and pair[0][0] == " " != pair[1][0] and is_word(tokens(pair[1])[0]):
+        start += 1  # numbered columns, above named rows
+    head = [tokens(text[: 30 * HEAD_COLUMNS]) for _, text in lines[start : start + HEAD_ROWS]]
+    labeled = bool(head) and all(is_word(cells[0]) for cells in head)
+    if head and len(lines[start].text) > 30 * HEAD_COLUMNS:
+        head = [tokens(lines[start].text)]
+    narrowest = min(map(len, head), default=0)
+    above = lines[start - 1].text.rstrip() if start else ""
+    flush = labeled and len(above) == len(lines[start].text.rstrip())
+    margin = len(above) - len(above.lstrip()) if flush else 0
     fields = None
-    if any(len(cells) > min(widths) and any(map(is_word, cells)) for cells in head[1:] or head) or (
-        len(widths) > 1 and all(is_word(cells[0]) for cells in head)
-    ):
-        body = [line.text for line in lines[start:]]
-        fields = _fields(body)
-        cut = (text[field].split() for text in body for field in fields)
-        if any(len(cell) > 1 and all(map(is_number, cell)) for cell in cut):
-            fields = None  # they are not aligned
-    width = len(fields) if fields else max(widths, default=0)
+    if margin or any(len(cells) > narrowest and any(map(is_word, cells)) for cells in head):
+        fields = _fields([line.text for line in lines[start:]], margin)
     for i, (number, text) in enumerate(lines):
         if i < start:
-            names = re.split(r"\s{2,}", text.strip().removeprefix("# "))
-            fits = len(names) in (width, width - 1) and len(names) > 1
-            yield Row(
-                number, names if fits and '"' not in text else tokens(text.removeprefix("# "))
-            )
+            yield Row(number, _names(text, len(fields) if fields else narrowest))
         else:
             yield Row(number, [text[field].strip() for field in fields] if fields else tokens(text))

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise, takewhile
 
 from pca_conformance.tables.aligned import Line, has_numbers, split_aligned, tokens
 from pca_conformance.tables.layout import HEAD_ROWS, Row
 from pca_conformance.tables.spelling import is_number, is_word, spell
 
-HIDDEN = "<0.1"
-"""Stands for a loading that R left blank."""
+LOADINGS_CUTOFF = 0.1
+"""R prints smaller loadings as blanks."""
 
 _PROMPT = re.compile(r"(?:>{1,3}|julia>|octave:\d+>|In \[\d*\]:)(?: (.*))?")
 _CONTINUATION = re.compile(r"\+ |\.\.\. [A-Za-z ]|\s+\.\.\.: ")
@@ -26,8 +27,11 @@ _OMITTED = re.compile(r"\s*\[ reached .*")
 _SCALE = re.compile(r"\s*(?:Common scale factor is\s+(\S+)|(\d[\d.e+-]*)\s+\*)\s*")
 _COLUMNS = re.compile(r"\s*Columns? \d+(?: (?:through|and|to) \d+)?:?\s*")
 _R_INDEX = re.compile(r"\s*\[\d+\] +(?=\S)")
-_R_MATRIX = re.compile(r"\s*\[(?:\d+,|,\d+)\]")
-_LITERAL = re.compile(r"\s*(?:(?:[\w.]*(?:array|matrix|tensor)\(|Float\d\d)?\[|c?\((?=[-+\d.]))")
+_LITERAL = re.compile(
+    r"\s*(?:(?:[\w.]*(?:array|matrix|tensor)\(|Float\d\d)?\[|c?\()[\[\s]*(?:[-+−.\d]|np\.|nan|inf|$)",
+    re.IGNORECASE,
+)
+_NUMBERS_AFTER = re.compile(r"[\])][^\])]*\d[^\])]*$")
 _WRAPPER = re.compile(r"np\.float\d+\(([^()]*)\)")
 _NO_IMAGINARY_PART = re.compile(r"(?<=[\d.]) *[-+] ?0\.?0*(?:e\+00)?(?:j|im|i)\b")
 _ELLIPSIS = re.compile(r"(?<!\S)(?:\.{2,3}|[…⋮⋱])(?!\S)")
@@ -40,6 +44,12 @@ class Section:
     header: Sequence[str] | None = None
     """Empty if there is none; None if the rows must show."""
     elided: bool = False
+    cutoff: float = 0.0
+
+
+def _is_literal(text: str) -> bool:
+    """Unlike `[1] 2.5` and `(1) first,2.5`, whose brackets only label a row."""
+    return bool(_LITERAL.match(text)) and not _NUMBERS_AFTER.search(text)
 
 
 def is_printed(lines: Sequence[str]) -> bool:
@@ -48,17 +58,16 @@ def is_printed(lines: Sequence[str]) -> bool:
     for line in lines[:HEAD_ROWS]:
         line = _MARGIN.sub("", line[:500])
         named = _ASSIGNMENT.fullmatch(line)
-        literal = _LITERAL.match(named[2] if named else line)
-        if literal and re.match(r"[\[\s,]*[-+.\d]", literal.string[literal.end() :]):
-            return True
-        if any(mark.fullmatch(line) for mark in marks) or line.startswith(
-            ("Importance", "Loadings:")
+        if (
+            _is_literal(named[2] if named else line)
+            or any(mark.fullmatch(line) for mark in marks)
+            or line.startswith(("Importance of", "Loadings:"))
         ):
             return True
     return False
 
 
-def literal(title: str, line: int, text: str) -> Section:
+def _literal(title: str, line: int, text: str) -> Section:
     """Numbers in brackets: [1, 2], [[1 2] [3 4]], [1 2; 3 4] or c(1, 2)."""
     text = _NO_IMAGINARY_PART.sub("", _WRAPPER.sub(r"\1", text))
     if "[" in text:
@@ -95,37 +104,46 @@ def _leading_block(lines: list[Line]) -> tuple[list[Line], bool]:
 
 
 def _loadings(lines: list[Line]) -> list[Row]:
-    """R aligns loadings to the right under their names, and prints no small ones."""
-    ends = [name.end() for name in re.finditer(r"\S+", lines[0].text)]
-    edges = [lines[0].text.index(lines[0].text.split()[0]), *ends]
-    return [Row(lines[0].number, lines[0].text.split())] + [
-        Row(
-            number,
-            [text[: edges[0]].strip()]
-            + [text[a:b].strip() or HIDDEN for a, b in zip(edges, ends, strict=False)],
-        )
-        for number, text in lines[1:]
-    ]
+    """R aligns loadings to the right under their names, and follows them with a second table."""
+    rows: dict[int, Row] = {}
+    edges: list[int] = []
+    i = 0
+    for number, text in takewhile(lambda line: "SS loadings" not in line.text, lines):
+        if names := list(re.finditer(r"Comp\.\d+", text)):
+            edges, i = [names[0].start(), *(name.end() for name in names)], 0
+        elif text.strip():
+            cells = [text[a:b].strip() or "NaN" for a, b in pairwise(edges)]
+            line, left = rows.get(i, (number, ()))
+            rows[i], i = Row(line, [*left, *cells]), i + 1
+    return list(rows.values())
+
+
+def _vectors(title: str, lines: list[Line]) -> Iterator[Section]:
+    """R starts each line of a vector with the index of its first entry."""
+    vectors: list[list[str]] = []
+    for _, text in lines:
+        if index := _R_INDEX.match(text):
+            if index[0].strip() == "[1]" or not vectors:
+                vectors.append([])
+            vectors[-1] += tokens(text[index.end() :])
+    return (Section(title, [Row(lines[0].number, cells)], ()) for cells in vectors)
 
 
 def _panels(lines: list[Line]) -> Iterator[list[Line]]:
     """The pieces into which a console wrapped a wide table."""
     panel: list[Line] = []
-    continued = False
-    for line in lines:
-        blank, columns = not line.text.strip(), _COLUMNS.fullmatch(line.text)
-        names = not (blank or has_numbers(line.text) or _ELLIPSIS.search(line.text))
-        if (
-            columns
-            or (blank and continued)
-            or (names and not line.text.rstrip().isalnum())
-            or (names and line.text[0].isspace())
-        ) and any(has_numbers(text) for _, text in panel[-3:]):
+    has_data = continued = False
+    for number, text in lines:
+        text = text.rstrip()
+        columns, numbers = _COLUMNS.fullmatch(text), has_numbers(text)
+        names = text and not (numbers or _ELLIPSIS.search(text))
+        if has_data and (columns or names or (continued and not text)):
             yield panel
-            panel, continued = [], False
-        if not blank and not columns:
-            continued |= line.text.rstrip().endswith("\\")
-            panel.append(Line(line.number, line.text.rstrip().removesuffix("\\")))
+            panel, has_data, continued = [], False, False
+        if text and not columns:
+            has_data |= numbers
+            continued |= text.endswith("\\")
+            panel.append(Line(number, text.removesuffix("\\")))
     if panel:
         yield panel
 
@@ -134,17 +152,17 @@ def _beside(left: list[Row], right: list[Row], unlabeled: bool) -> list[Row] | N
     """Two panels as one, if the second goes on to the right of the first."""
     if len(left) != len(right) or (left[0].cells == right[0].cells and not unlabeled):
         return None
-    named_vector = len(left) == 2 and len(right[0].cells) == len(right[1].cells)
+    named_vector = (
+        len(left) == 2
+        and len(right[0].cells) == len(right[1].cells)
+        and all(map(is_word, left[0].cells))
+    )
     pairs = list(zip(left, right, strict=True))
     if unlabeled or named_vector:
         return [Row(a.line, [*a.cells, *b.cells]) for a, b in pairs]
     if len(left) < 2 or any(a.cells[0] != b.cells[0] for a, b in pairs[1:]):
         return None
-    # As many cells as have no name above them are the row's label.
-    label = max(1, len(right[-1].cells) - len(right[0].cells))
-    return [
-        Row(a.line, [*a.cells, *b.cells[label if i else 0 :]]) for i, (a, b) in enumerate(pairs)
-    ]
+    return [Row(a.line, [*a.cells, *b.cells[i > 0 :]]) for i, (a, b) in enumerate(pairs)]
 
 
 def _scaled(cell: str, power: int) -> str:
@@ -154,20 +172,11 @@ def _scaled(cell: str, power: int) -> str:
 
 def _tables(title: str, lines: list[Line], series: bool) -> Iterator[Section]:
     """The tables between one title and the next."""
-    if vector := [line for line in lines if _R_INDEX.match(line.text)]:
-        for number, text in vector:
-            if text.split()[0] == "[1]":
-                cells: list[str] = []
-                rest = (line for line in vector if line.number >= number)
-                for i, line in enumerate(rest):
-                    if i and line.text.split()[0] == "[1]":
-                        break
-                    cells += tokens(line.text)[1:]
-                omitted = any(_OMITTED.match(line.text) for line in lines)
-                yield Section(title, [Row(number, cells)], (), omitted)
-        lines = [
-            line for line in lines if not (_R_INDEX.match(line.text) or _OMITTED.match(line.text))
-        ]
+    if title == "Loadings" and any("Comp.1" in line.text for line in lines[:2]):
+        yield Section(title, _loadings(lines), (), cutoff=LOADINGS_CUTOFF)
+        return
+    yield from _vectors(title, lines)
+    lines = [line for line in lines if not _R_INDEX.match(line.text)]
     scales = [found[1] or found[2] for line in lines if (found := _SCALE.fullmatch(line.text))]
     lines = [line for line in lines if not _SCALE.fullmatch(line.text)]
     unlabeled = bool(scales) or any(_COLUMNS.fullmatch(line.text) for line in lines)
@@ -176,10 +185,7 @@ def _tables(title: str, lines: list[Line], series: bool) -> Iterator[Section]:
     for panel in _panels(lines):
         panel, cut = _leading_block(panel)
         elided |= cut
-        if title == "Loadings" and "Comp." in panel[0].text and "SS loadings" not in str(panel):
-            rows = _loadings(panel)
-        else:
-            rows = list(split_aligned(panel))
+        rows = list(split_aligned(panel))
         if tables and (joined := _beside(tables[-1], rows, unlabeled)):
             tables[-1] = joined
         elif rows:
@@ -209,9 +215,7 @@ def _split(lines: Sequence[str]) -> Iterator[Section]:
         series = bool(_SERIES_END.fullmatch(text))
         named = None if _OMITTED.match(text) else _ASSIGNMENT.fullmatch(text)
         value = named[2] if named else text
-        bracketed = _LITERAL.match(value) and not any(
-            mark.match(value) for mark in (_R_INDEX, _R_MATRIX, _OMITTED)
-        )
+        bracketed = _is_literal(value)
         remark = _REMARK.fullmatch(text)
         if not (prompt or heading or series or remark or bracketed or (named and is_number(value))):
             block.append(Line(number, text))
@@ -230,12 +234,12 @@ def _split(lines: Sequence[str]) -> Iterator[Section]:
                 pieces.append(following.text)
                 depth += following.text.count("[") + following.text.count("(")
             content = "\n".join(pieces) if bracketed else f"[{value}]"
-            yield literal(named[1] if named else title, number, content)
+            yield _literal(named[1] if named else title, number, content)
     yield from _tables(title, block, False)
 
 
 def sections(lines: Sequence[str]) -> list[Section]:
-    """The tables that a console printed. None, if this is one plain table and all else a mistake."""
+    """The tables that a console printed; none, if this is one plain table with a mistake."""
     found = list(_split(lines))
     if len(found) > 1 and not is_printed(lines) and not any(section.title for section in found):
         return []

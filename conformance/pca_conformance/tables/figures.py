@@ -12,7 +12,6 @@ from pca_conformance.errors import InputError
 from pca_conformance.model import Array, Figures
 from pca_conformance.quantities import QUANTITIES
 from pca_conformance.tables.arrays import from_memory
-from pca_conformance.tables.console import HIDDEN
 from pca_conformance.tables.precision import parse_figures, slack_of_texts, slack_of_values
 from pca_conformance.tables.sources import choose, locate, open_parts, open_store
 from pca_conformance.tables.table import Part, Table, counts_up
@@ -40,7 +39,6 @@ _NAMES = {
 _CUMULATIVE = re.compile("cum", re.IGNORECASE)
 _TYPED = re.compile(r"\s*(?:[-+−.\d\[(]|c\(|[\w.]*(?:array|tensor)\(|Float\d\d\[|nan|inf)", re.I)
 _SUMMARY_ROWS = ("Standard deviation", "Proportion of Variance")
-LOADINGS_CUTOFF = 0.1
 
 
 def _find(titles: Sequence[str], quantity: str) -> list[int]:

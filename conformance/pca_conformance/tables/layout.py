@@ -29,6 +29,10 @@ class Row(NamedTuple):
     cells: Sequence[str]
 
 
+def _is_filled(row: Row) -> bool:
+    return any(map(str.strip, row.cells))
+
+
 def _numbers(cells: Iterable[str]) -> Array:
     return np.array([float(spell(cell, "," in cell) or "nan") for cell in cells])
 
@@ -137,7 +141,7 @@ def tabulate(
 ) -> Table:
     """Find the header, unless one is given (an empty one for none), and convert what is below."""
     where = f"{name}, {line_word}"
-    filled = (row for row in rows if header is not None or any(map(str.strip, row.cells)))
+    filled = iter(rows) if header is not None else filter(_is_filled, rows)
     head: list[Row] = []
     for row in islice(filled, HEAD_ROWS):
         head.append(row)

@@ -18,7 +18,8 @@ _INDEX_NAME = re.compile(
 )
 _ALWAYS_INDEX = re.compile(r"unnamed: 0.*|__index_level_\d+__|", re.IGNORECASE)
 _DRESSED_NUMBER = re.compile(
-    r"[-+(]?[$€£¥]? ?[-+]?\d+(?:[ ,.'\xa0\u202f]\d{3})*(?:[.,]\d+)?(?: \D{1,8}|[%°€)]\w?|[kcm]?[gm])?"
+    r"[-+(]?[$€£¥]? ?[-+]?\d+(?:[ ,.'\xa0\u202f]\d{3})*(?:[.,]\d+)?"
+    r"(?: \D{1,8}|[%°€)]\w?|[kcm]?[gm])?"
 )
 
 
@@ -56,6 +57,8 @@ class Table:
     """A data frame's index."""
     elided: bool = False
     """Only the leading block was printed."""
+    cutoff: float = 0.0
+    """If not 0, NaN stands for an entry that was smaller than this, and not printed."""
 
     def column(self, j: int) -> str:
         named = f" ({self.header[j]!r:.40})" if self.header and self.header[j] else ""

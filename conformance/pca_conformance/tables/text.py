@@ -19,6 +19,7 @@ from pca_conformance.tables.table import Part, Table
 # Code fences, Excel's hint at the separator, and the rule under a Markdown or aligned header.
 _DECORATION = re.compile(r"\s*(```\w*|\"?sep=.\"?|[|:+ ]*[-=─┼]{3}[-=─┼|:+ ]*)\s*")
 _PERCENT = re.compile(r"(?<=\d) ?%")
+_DESCRIBED = re.compile(r"^count\b", re.MULTILINE)  # pandas names the quartiles 25%, 50% and 75%
 
 
 def decode(path: Path) -> str:
@@ -60,12 +61,12 @@ def _separator(lines: Sequence[str]) -> str:
 
 def _printed(name: str, section: Section, results: bool) -> Table:
     table = tabulate(name, section.rows, separator=" ", header=section.header, keep_texts=results)
-    return replace(table, elided=section.elided)
+    return replace(table, elided=section.elided, cutoff=section.cutoff)
 
 
 def read_text(name: str, text: str, *, results: bool) -> list[Part]:
     """The tables in a text. In `results` the digits are kept, and 72.96% is 0.7296."""
-    if results and "%" in text:
+    if results and "%" in text and not _DESCRIBED.search(text):
         text = _PERCENT.sub("e-2", text)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -75,6 +76,8 @@ def read_text(name: str, text: str, *, results: bool) -> list[Part]:
     lines[-3:] = ["" if _DECORATION.fullmatch(line) else line for line in lines[-3:]]
     separator = _separator(lines)
     if small and (separator == " " or is_printed(lines)) and (found := sections(lines)):
+        if not results:  # `Rows: 150` is a title, not a table
+            found = [section for section in found if len(section.rows) > 1] or found
         return [Part(section.title, partial(_printed, name, section, results)) for section in found]
     if separator == " ":
         rows = split_aligned([Line(i, line) for i, line in enumerate(lines, 1) if line.strip()])
