@@ -21,7 +21,7 @@ from pca_conformance.implementations import arrays
 from pca_conformance.implementations.estimators import Estimator, is_estimator, parameters
 from pca_conformance.implementations.keeping import keep
 from pca_conformance.implementations.launching import from_object
-from pca_conformance.implementations.values import keyword_values, read_result
+from pca_conformance.implementations.values import RefusalError, keyword_values, read_result
 from pca_conformance.model import KEYWORDS, Answer, Profile, Request
 
 # Warning filters are global: two threads that swap them at once leave the wrong ones behind.
@@ -30,6 +30,8 @@ _FILTERS = threading.RLock()
 
 def describe(error: BaseException) -> str:
     """`TypeName: text (file:line)`, on one line."""
+    if isinstance(error, RefusalError):
+        return str(error)
     frames = [(f.f_code.co_filename, n) for f, n in traceback.walk_tb(error.__traceback__)]
     theirs = [frame for frame in frames if Path(frame[0]).parent != Path(__file__).parent]
     text = str(error)

@@ -19,6 +19,7 @@ from pca_conformance.implementations.manifest import Manifest, Source, words
 from pca_conformance.implementations.process import FailureError, Workspace
 
 BUILD_SECONDS = 1800
+THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _PICKLING = threading.Lock()
 
 
@@ -88,6 +89,9 @@ def prepare(source: Source, workspace: Workspace) -> Launch:
         raise UnavailableError(cure)
 
     env: dict[str, str] = {}
+    if source.builtin and os.environ.keys().isdisjoint(THREAD_SETTINGS):
+        # They run side by side, and BLAS threads that wait for a core slow it down several times.
+        env = dict.fromkeys(THREAD_SETTINGS, str(max(1, (os.cpu_count() or 1) // 3)))
     command = _words(program.manifest.command, program.folder)
     if name := program.manifest.toolchain:
         tool = toolchains.provide(name, workspace)

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import weakref
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -90,18 +89,18 @@ class Exchange:
         self.folder = folder
         self._program = program
         self._inputs: list[Path] = []
-        self._stream: weakref.ref[Any] | None = None
+        self._stream: Matrix | None = None
         self._count = 0
 
     def put(self, request: Request, keywords: Collection[str]) -> Question:
-        self.folder.mkdir(parents=True, exist_ok=True)
+        self.folder.mkdir(exist_ok=True)
         # An array is written afresh each time, since its owner may have changed it; at the speed
         # of a copy, that is no dearer than checking. A Stream is slow to make and cannot change.
-        same = self._stream and self._stream() is request.data and not self._overwritten()
+        same = self._stream is request.data and not self._overwritten()
         self._stream, self._inputs = None, []
         data = self._put("data.bin", request.data, write=not same)
         if data.hint == "large":
-            self._stream = weakref.ref(request.data)
+            self._stream = request.data
         options = {
             name: value
             for name, value in keyword_values(request).items()

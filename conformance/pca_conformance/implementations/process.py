@@ -173,13 +173,13 @@ class Workspace:
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
-        self._closed = False
+        self.closed = False
         self._folder: Path | None = None
         self._janitor: subprocess.Popen[bytes] | None = None
         self._running: set[Process] = set()
 
     def check_open(self) -> None:
-        if self._closed:
+        if self.closed:
             raise StoppedError
 
     @property
@@ -257,7 +257,7 @@ class Workspace:
 
     def close(self) -> None:
         with self._lock:
-            self._closed = True
+            self.closed = True
             for process in list(self._running):
                 self.stop(process)
             if self._folder:

@@ -69,7 +69,7 @@ def provide(name: str, workspace: Workspace) -> Tool:
     def fetch(prefix: Path) -> None:
         command = [sys.executable, "-P", "-m", "pca_conformance.implementations.fetch"]
         command += [name, str(prefix)]
-        workspace.run(command, cache.DOWNLOAD_SECONDS, terminal=True)
+        workspace.run(command, cache.DOWNLOAD_SECONDS, Path.cwd(), terminal=True)
         if not _in_prefix(name, prefix):
             raise FailureError(f"its package has no {toolchain.program}")
 

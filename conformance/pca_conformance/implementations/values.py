@@ -13,6 +13,10 @@ from pca_conformance.quantities import QUANTITIES
 REMARKS = ("conventions", "note", "unsupported", "mutated")
 
 
+class RefusalError(Exception):
+    """Another language's exception, already put into words."""
+
+
 def keyword_values(request: Request) -> dict[str, Any]:
     """Every keyword's value. The count is spelled out, since libraries' defaults for it differ."""
     values = msgspec.structs.asdict(request.options) | {"new_rows": request.new_rows}

@@ -31,6 +31,7 @@ class Worker:
         self._workspace = Workspace()
         self._process: Process | None = None
         self._profile: Profile | None = None
+        self._cannot_start: InputError | None = None
         self._launch: Launch
         self._exchange: Exchange
         self._too_wide: dict[bool, int] = {}
@@ -39,6 +40,8 @@ class Worker:
     def start(self) -> Profile:
         if self._profile:
             return self._profile
+        if self._cannot_start:
+            raise self._cannot_start
         manifest = self._source.manifest
         try:
             self._launch = prepare(self._source, self._workspace)
@@ -48,7 +51,8 @@ class Worker:
             self.close()
             unavailable = self._source.builtin or isinstance(error, UnavailableError)
             kind = UnavailableError if unavailable else InputError
-            raise kind(f"{self.name}: {' '.join(str(error).split())}") from None
+            self._cannot_start = kind(f"{self.name}: {' '.join(str(error).split())}")
+            raise self._cannot_start from None
         self._profile = Profile(
             version=hello.version or str(manifest.version),
             language=self._source.language or hello.language,
@@ -103,6 +107,9 @@ class Worker:
             reply = self._collect(process, question, watch)
             answer = self._exchange.take(reply, request.quantities, time.perf_counter() - began)
         except (FailureError, OSError, ValueError) as error:
+            if self._workspace.closed:
+                self.close()  # again, for files that were being written meanwhile
+                return Answer(error="was stopped")
             failure = error
             nonsense = isinstance(error, ValueError) and watch
             lines = [f"bad answer: {error}" if nonsense else str(error), *self._stop()]

@@ -1,0 +1,6 @@
+about: Julia's Statistics and LinearAlgebra, through juliacall
+function: juliacall.py:pca
+language: julia
+toolchain: julia
+modules: [juliacall]
+conventions: [constant-nan]

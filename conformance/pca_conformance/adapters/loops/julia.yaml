@@ -1,0 +1,9 @@
+about: Serves a function in a .jl file
+toolchain: julia
+command:
+  - julia
+  - --startup-file=no
+  - --eval=include(ENV["PCA_CONFORMANCE_JULIA_LOAD"]); PCAConformance.serve(ARGS...)
+  - --
+dtypes: [float64, float32, int8, int16, int32, int64, uint8, uint16, uint32, uint64]
+order: F
