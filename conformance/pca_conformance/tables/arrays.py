@@ -42,7 +42,7 @@ def from_memory(name: str, source: Any) -> Table:
     elif hasattr(source, "detach"):
         source = source.detach().cpu()
     elif np.ma.isMaskedArray(source):
-        source = source.astype(np.float64).filled(np.nan)
+        source = np.ma.filled(source.astype(np.float64), np.nan)
     is_list = isinstance(source, list | tuple)
     try:
         values = np.asarray(source)

@@ -31,7 +31,6 @@ _LITERAL = re.compile(
     r"\s*(?:(?:[\w.]*(?:array|matrix|tensor)\(|Float\d\d)?\[|c?\()[\[\s]*(?:[-+−.\d]|np\.|nan|inf|$)",
     re.IGNORECASE,
 )
-_NUMBERS_AFTER = re.compile(r"[\])][^\])]*\d[^\])]*$")
 _WRAPPER = re.compile(r"np\.float\d+\(([^()]*)\)")
 _NO_IMAGINARY_PART = re.compile(r"(?<=[\d.]) *[-+] ?0\.?0*(?:e\+00)?(?:j|im|i)\b")
 _ELLIPSIS = re.compile(r"(?<!\S)(?:\.{2,3}|[…⋮⋱])(?!\S)")
@@ -49,14 +48,15 @@ class Section:
 
 def _is_literal(text: str) -> bool:
     """Unlike `[1] 2.5` and `(1) first,2.5`, whose brackets only label a row."""
-    return bool(_LITERAL.match(text)) and not _NUMBERS_AFTER.search(text)
+    closed = max(text.rfind("]"), text.rfind(")"))
+    return bool(_LITERAL.match(text)) and not (closed > 0 and re.search(r"\d", text[closed:]))
 
 
 def is_printed(lines: Sequence[str]) -> bool:
     """Whether anything marks these lines as a console's, whatever commas they hold."""
     marks = (_PROMPT, _REMARK, _SERIES_END, _COLUMNS, _SCALE)
     for line in lines[:HEAD_ROWS]:
-        line = _MARGIN.sub("", line[:500])
+        line = _MARGIN.sub("", line[:5000])
         named = _ASSIGNMENT.fullmatch(line)
         if (
             _is_literal(named[2] if named else line)

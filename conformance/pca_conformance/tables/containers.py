@@ -35,7 +35,7 @@ def read_workbook(path: Path) -> list[Part]:
         with path.open("rb") as file:
             book = calamine.CalamineWorkbook.from_filelike(file)
         for title in book.sheet_names:
-            sheet = book.get_sheet_by_name(title)
+            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
             name = f"{path}:{title}" if len(book.sheet_names) > 1 else str(path)
             if sheet.height * sheet.width > limits.WORKBOOK_CELLS:
                 raise InputError(f"{name}: more than {limits.WORKBOOK_CELLS:,} cells")

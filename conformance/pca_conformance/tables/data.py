@@ -43,7 +43,7 @@ def read_data(
         raise InputError(f"{table.name}: the printout leaves data out ('...'); save all of it")
 
     table, image_shape = _as_matrix(table, image_order)
-    kept, notices = (list(range(table.values.shape[1])), [])
+    kept, notices = list(range(table.values.shape[1])), list[str]()
     if columns or not image_shape:
         (kept, notices), image_shape = choose_columns(table, columns), None
     values = take(table, kept, allow_missing)

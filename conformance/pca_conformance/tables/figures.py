@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pca_conformance.errors import InputError
 from pca_conformance.model import Array, Figures
@@ -33,7 +34,7 @@ _NAMES = {
         "rotation|coeff|loadings|eigenvectors|vectors",
         "(?<!of )(?<!n )(?<!\\d )components",
     ),
-    "scores": ("(?<!z )scores?|^x$| x$",),
+    "scores": ("(?<!z )scores?", r"x( \d+)?$"),
 }
 """What programs call each quantity, the surest names first."""
 _CUMULATIVE = re.compile("cum", re.IGNORECASE)
@@ -63,8 +64,7 @@ def _pick(name: str, parts: list[Part], member: str | None, quantity: str) -> Ta
         found = _find(titles, quantity)
         if not found and len(QUANTITIES[quantity]) == 1:
             found = [i for i, title in enumerate(titles) if title.startswith("Importance of")]
-        # R follows its loadings with a second table, under the same title.
-        if len(found) == 1 or (found and {titles[i] for i in found} == {"Loadings"}):
+        if len(found) == 1:
             return parts[found[0]].read()
     return parts[choose(name, titles, member)].read()
 
@@ -88,7 +88,7 @@ def _is_row_numbers(table: Table, columns: list[int], vector: bool) -> bool:
     first, rest = table.values[:, columns[0]], table.values[:3, columns[1:]]
     if len(columns) < 2 or len(first) < 2 or not table.lines or not counts_up(first):
         return False
-    return (vector and len(columns) == 2) or (len(first) > 2 and bool((rest % 1 > 0).any()))
+    return (vector and len(columns) == 2) or (len(first) > 2 and bool((rest != rest.round()).any()))
 
 
 def _select(table: Table, quantity: str) -> tuple[list[int], list[int]]:
@@ -97,9 +97,7 @@ def _select(table: Table, quantity: str) -> tuple[list[int], list[int]]:
     vector = len(QUANTITIES[quantity]) < 2
     columns = list(range(width))
     if table.header or n > 1:
-        labels = {
-            j for j in table.words if table.is_label(j) and HIDDEN not in table.words[j].values()
-        }
+        labels = set(filter(table.is_label, table.words))
         columns = [j for j in columns if j not in labels and not table.is_index(j)] or columns
     elif width > 1 and table.is_label(0):
         columns = columns[1:]
@@ -122,38 +120,31 @@ def _select(table: Table, quantity: str) -> tuple[list[int], list[int]]:
 
 def _from_cells(table: Table, quantity: str, typed: bool) -> Figures:
     rows, columns = _select(table, quantity)
-    hidden = np.zeros(table.values.shape, dtype=bool)
-    words: dict[int, dict[int, str]] = {}
     chosen = set(rows)
-    for j in table.words.keys() & columns:
-        for i in table.words[j].keys() & chosen:
-            if table.words[j][i] == HIDDEN:
-                hidden[i, j] = True
-            elif table.words[j][i]:
-                words.setdefault(j, {})[i] = table.words[j][i]
-            elif typed:
-                raise table.fault(i, j, "stands between two commas")
+    words = {j: {i: w for i, w in cells.items() if i in chosen} for j, cells in table.words.items()}
     replace(table, words=words).check_numbers(columns)
-    cells = np.ix_(rows, columns)
-    values = table.values
+    if typed and (gaps := [(i, j) for j in words for i in words[j] if not words[j][i]]):
+        raise table.fault(*gaps[0], "stands between two commas")
+    cells, values = np.ix_(rows, columns), table.values
     if (len(rows), len(columns)) != values.shape:
-        values, hidden = values[cells], hidden[cells]
+        values = values[cells]
     if table.texts is None:
         return Figures(values.astype(np.float64, copy=False), slack_of_values(values))
     texts, names = table.texts[cells], _row_names(table)
     if len(rows) == 1 and names and names[rows[0]] in _SUMMARY_ROWS:
         return Figures(values, _summary_slack(names[rows[0]], texts, values))
     slack = slack_of_texts(texts, values, typed=typed)
-    if hidden.any():
-        return Figures(
-            np.where(hidden, 0.0, values), np.where(hidden, LOADINGS_CUTOFF + 5e-4, slack)
-        )
+    if table.cutoff:
+        blank = np.isnan(values)
+        return Figures(np.where(blank, 0.0, values), np.where(blank, table.cutoff, slack))
     return Figures(values, slack)
 
 
-def _summary_slack(row: str, texts: Any, values: Array) -> Array | float:
+def _summary_slack(row: str, texts: NDArray[Any], values: Array) -> Array:
     """R gives each column its own decimals, after prcomp has rounded proportions to five."""
-    slack = parse_figures(texts).slack
+    slack = np.array(parse_figures(texts).slack)
+    if values.any():
+        slack[values == 0] = np.minimum(slack[values == 0], slack[values != 0].max())
     if row == _SUMMARY_ROWS[1] and np.array_equal(values.round(5), values):
         return np.where(slack > 6e-6, slack + 5e-6, 5e-6)
     return slack

@@ -77,9 +77,12 @@ def _half(units: Any, values: Array) -> Array:
 def _restore_zeros(digits: _Digits, units: Integers) -> Integers:
     """Tighten the units of entries that evidently lost their trailing zeros."""
     common, length = digits.common, digits.length
-    bare_zero = ~digits.counts & (digits.written >= -1)
+    floor = common
+    if units.ndim == 2 and len(units) > 1:  # R and pandas give each column its own decimals
+        finest = np.where(digits.counts, digits.last, np.inf).min(axis=0)
+        floor = np.maximum(common, np.where(np.isinf(finest), common, finest).astype(np.int64))
     if len(length) >= 3:
-        units = np.where(bare_zero, np.minimum(units, common), units)
+        units = np.where(digits.counts, units, np.minimum(digits.written, floor))
     # Python and Julia write 4.0 and 2.0e-9, and drop every other trailing zero.
     kept = (digits.written < np.minimum(digits.last, np.minimum(digits.first, 0) - 1)) | (
         (digits.written < digits.last) & (digits.last < 0) & (digits.first > digits.last)
@@ -89,9 +92,6 @@ def _restore_zeros(digits: _Digits, units: Integers) -> Integers:
     short = digits.last - common
     full = np.count_nonzero(short[digits.counts] == 0)
     if full >= max(MANY, MOST * len(length)):
-        floor = common
-        if units.ndim == 2 and len(units) > 1:  # R and pandas give each column its own decimals
-            floor = np.maximum(common, np.where(digits.counts, digits.last, 400).min(axis=0))
         units = np.minimum(units, floor)
     if length.max() >= 14:
         return np.minimum(units, common)
@@ -151,7 +151,8 @@ def _slack_by_rule(digits: _Digits, values: NDArray[Any]) -> Array | float | Non
     with np.errstate(divide="ignore", invalid="ignore"):
         np.floor(np.log10(slack, out=slack), out=slack)
         units = np.clip(slack + (331 - length.max()), digits.finest + 330, 638, out=slack)
-        return (0.5 * 10.0 ** np.arange(-330, 309)).take(units.astype(np.int16), mode="clip")
+        halves: Array = 0.5 * 10.0 ** np.arange(-330, 309)
+        return halves.take(units.astype(np.int16), mode="clip")
 
 
 def slack_of_values(values: NDArray[Any], *, whole: bool = False) -> Array | float:
@@ -175,7 +176,7 @@ def slack_of_values(values: NDArray[Any], *, whole: bool = False) -> Array | flo
     if slack is None:
         return slack_of_values(values, whole=True)
     if dtype == np.float32:  # it holds the rounded decimal only to its own precision
-        return slack + 2.0**-23 * np.nan_to_num(np.abs(values, dtype=np.float64), posinf=0)
+        slack = slack + 2.0**-23 * np.nan_to_num(np.abs(values, dtype=np.float64), posinf=0)
     return slack
 
 
