@@ -46,17 +46,17 @@ local(envir = new.env(parent = baseenv()), {
   }
 
   # R has only doubles and 32-bit integers: float32 widens to the one, small integers to the other.
+  # loops/r.yaml asks for no other dtype, and for column-major order.
   read_array <- function(folder, array) {
     size <- as.integer(sub("^[a-z]+", "", array$dtype)) / 8
     real <- startsWith(array$dtype, "float")
     signed <- !startsWith(array$dtype, "u")
-    if (!real && size > 2) stop("R cannot hold every ", array$dtype, "; send float64")
     values <- readBin(
       file.path(folder, array$file), if (real) "double" else "integer",
       n = prod(array$shape), size = size, signed = signed, endian = "little"
     )
-    dim(values) <- if (array$order == "F") array$shape else rev(array$shape)
-    if (array$order == "F") values else t(values)
+    dim(values) <- array$shape
+    values
   }
 
   write_array <- function(folder, name, value) {

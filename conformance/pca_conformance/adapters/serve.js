@@ -12,29 +12,18 @@ const KEYWORDS = [
   "whiten",
   "new_rows",
 ];
-const ARRAYS = {
-  float64: Float64Array,
-  float32: Float32Array,
-  int8: Int8Array,
-  uint8: Uint8Array,
-  int16: Int16Array,
-  uint16: Uint16Array,
-  int32: Int32Array,
-  uint32: Uint32Array,
-  int64: BigInt64Array,
-  uint64: BigUint64Array,
-};
 let fs;
 
 // The first newline ends whatever the function left on the line.
 const send = (fields) => process.stdout.write(`\n${JSON.stringify({ protocol: 1, ...fields })}\n`);
 const isList = (value) => Array.isArray(value) || ArrayBuffer.isView(value);
 
-// The rows, and a test of whether they have changed since.
-function read(folder, { file, dtype, shape: [n, p], order }) {
-  const flat = new ARRAYS[dtype](new Uint8Array(fs.readFileSync(`${folder}/${file}`)).buffer);
-  const [down, across] = order === "F" ? [1, n] : [p, 1];
-  const at = (i, j) => Number(flat[i * down + j * across]);
+// The rows, and a test of whether they have changed since. JavaScript has one kind of number, so
+// loops/javascript.yaml asks for float64, row after row.
+function read(folder, { file, shape: [n, p] }) {
+  const bytes = fs.readFileSync(`${folder}/${file}`);
+  const flat = new Float64Array(bytes.buffer, bytes.byteOffset, n * p);
+  const at = (i, j) => flat[i * p + j];
   const rows = [];
   for (let i = 0; i < n; i++) {
     const row = [];

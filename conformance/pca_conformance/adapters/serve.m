@@ -15,11 +15,7 @@ function values = serve_read(folder, array)
   file = fopen(fullfile(folder, array.file), 'r', 'ieee-le');
   values = fread(file, Inf, ['*', array.dtype]);
   fclose(file);
-  if array.order == 'F'
-    values = reshape(values, array.shape(1), array.shape(2));
-  else
-    values = reshape(values, array.shape(2), array.shape(1)).';
-  end
+  values = reshape(values, array.shape');  % loops/octave.yaml asks for column-major order.
 end
 
 function array = serve_write(folder, name, value)
@@ -94,7 +90,8 @@ function [f, parameters] = serve_load(file, name, keywords)
   end
   [folder, stem] = fileparts(make_absolute_filename(file));
   addpath(folder);
-  if ~strcmp(stem, name), source(file); end
+  % Only a file's namesake is found on the path. The leading statement makes the file a script.
+  if ~strcmp(stem, name), eval(['1; ', fileread(file)]); end
   f = str2func(name);
   nargin(f);  % Parses the file, so that a mistake in it shows now.
 end

@@ -3,10 +3,11 @@
 // Matrices are arrays of rows. Return the quantities that you have and leave out the rest. Unpack
 // only the options that yours honors: the cases that need another are then not asked.
 export function pca(
-  x,
+  data,
   { n_components, variance_fraction, ddof, scale, scale_ddof, whiten, new_rows, quantities },
 ) {
   const wanted = (name) => quantities.includes(name);
+  const x = data.map((row) => new Float64Array(row)); // Many times faster than plain arrays.
   const [n, p] = [x.length, x[0].length];
   if (!x.every((row) => row.every(Number.isFinite))) throw Error("the data has NaN or infinity");
 
@@ -16,7 +17,7 @@ export function pca(
   );
   const squares = mean.map((center, j) => x.reduce((sum, row) => sum + (row[j] - center) ** 2, 0));
   const spreads = (sums, lost) => sums.map((sum) => Math.sqrt(sum / (n - lost)) || 1);
-  const standardize = (rows, by) => rows.map((row) => row.map((v, j) => (v - mean[j]) / by[j]));
+  const standardize = (rows, by) => rows.map((row) => mean.map((m, j) => (row[j] - m) / by[j]));
   const variance = squares.map((sum) => sum / (n - ddof));
   const answer = { mean, variance, std: variance.map(Math.sqrt) };
   if (wanted("z")) answer.z = standardize(x, spreads(squares, ddof));
@@ -44,7 +45,7 @@ export function pca(
   if (wanted("new_scores")) answer.new_scores = inUnits(project(standardize(new_rows, divisors)));
   if (wanted("reconstruction")) {
     answer.reconstruction = scores.map((row) => {
-      const back = Array(p).fill(0);
+      const back = new Float64Array(p);
       row.forEach((score, j) => add(back, score, components[j]));
       return back.map((v, j) => v * divisors[j] + mean[j]);
     });
@@ -73,7 +74,7 @@ function add(y, factor, x) {
 
 // a'a / divisor
 function cross(a, divisor) {
-  const out = a[0].map(() => a[0].map(() => 0));
+  const out = Array.from(a[0], () => new Float64Array(a[0].length));
   for (const row of a) row.forEach((value, j) => add(out[j], value, row));
   return out.map((row) => row.map((sum) => sum / divisor));
 }
@@ -84,20 +85,20 @@ function compress(wide) {
   const reflect = (row, mirror) => add(row, -2 * dot(row, mirror), mirror);
   const mirrors = [];
   const small = wide.map((original, i) => {
-    const row = Float64Array.from(original);
+    const row = original.slice();
     for (const mirror of mirrors) reflect(row, mirror);
     const v = row.slice().fill(0, 0, i);
     v[i] += (v[i] < 0 ? -1 : 1) * Math.sqrt(dot(v, v));
     const norm = Math.sqrt(dot(v, v)) || Infinity;
     mirrors.push(v.map((entry) => entry / norm));
     reflect(row, mirrors[i]);
-    return Array.from(row.subarray(0, wide.length));
+    return row.slice(0, wide.length);
   });
   const expand = (vector) => {
     const row = new Float64Array(wide[0].length);
     row.set(vector);
     for (let i = mirrors.length - 1; i >= 0; i--) reflect(row, mirrors[i]);
-    return Array.from(row);
+    return row;
   };
   return { small, expand };
 }
