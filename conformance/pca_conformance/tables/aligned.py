@@ -58,7 +58,7 @@ def split_aligned(lines: Sequence[Line]) -> Iterator[Row]:
         head = [tokens(lines[start].text)]
     narrowest = min(map(len, head), default=0)
     above = lines[start - 1].text.rstrip() if start else ""
-    flush = labeled and len(above) == len(lines[start].text.rstrip())
+    flush = labeled and 0 <= len(lines[start].text.rstrip()) - len(above) <= 4
     margin = len(above) - len(above.lstrip()) if flush else 0
     fields = None
     if margin or any(len(cells) > narrowest and any(map(is_word, cells)) for cells in head):

@@ -34,7 +34,7 @@ _NAMES = {
         "rotation|coeff|loadings|eigenvectors|vectors",
         "(?<!of )(?<!n )(?<!\\d )components",
     ),
-    "scores": ("(?<!z )scores?", r"x( \d+)?$"),
+    "scores": ("(?<!z )scores?", r"(?<!\d )x( \d+)?$"),
 }
 """What programs call each quantity, the surest names first."""
 _CUMULATIVE = re.compile("cum", re.IGNORECASE)

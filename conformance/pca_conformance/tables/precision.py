@@ -5,6 +5,7 @@ either to so many decimals or to so many significant digits. Its longest entries
 for both, and the coarser of the two units is safe whichever it was.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, TypeAlias
@@ -36,10 +37,10 @@ class _Digits:
     """Finite, and not zero."""
 
     @classmethod
-    def of(cls, texts: NDArray[Any]) -> "_Digits":
-        distinct, where = np.unique(texts, return_inverse=True)
-        places = np.array([_places(str(text)) for text in distinct], dtype=np.int64)
-        first, last, written, counts = np.moveaxis(places[where.reshape(texts.shape)], -1, 0)
+    def of(cls, entries: NDArray[Any], write: Callable[[Any], str] = str) -> "_Digits":
+        distinct, where = np.unique(entries, return_inverse=True)
+        places = np.array([_places(write(entry)) for entry in distinct], dtype=np.int64)
+        first, last, written, counts = (place[where.reshape(entries.shape)] for place in places.T)
         return cls(first, last, written, counts == 1)
 
     @property
@@ -107,7 +108,7 @@ def _discount_padding(digits: _Digits, values: Array) -> Integers:
     padding = np.where(digits.counts, np.maximum(digits.common - digits.written, 0), 0)
     if padding.sum() >= 2 and len(np.unique(values[digits.counts])) >= 3:
         return np.maximum(digits.written, digits.common)
-    return digits.written + np.where((digits.last > 0) & (digits.written >= -1), padding, 0)
+    return digits.written + np.where((digits.last >= 0) & (digits.written >= -1), padding, 0)
 
 
 def slack_of_texts(texts: NDArray[Any], values: Array, *, typed: bool = False) -> Array | float:
@@ -115,19 +116,19 @@ def slack_of_texts(texts: NDArray[Any], values: Array, *, typed: bool = False) -
     digits = _Digits.of(texts)
     if not digits.counts.any():
         return _half(digits.written, values)
-    if not (typed and texts.size < MANY):
-        if (digits.first - digits.written)[digits.counts].min() >= 16 or digits.is_unrounded(17):
-            return slack_of_values(values)  # the text holds the floats exactly
-        units = _restore_zeros(digits, _discount_padding(digits, values))
-        return _half(units, values)
-    return _half(_discount_padding(digits, values), values)
+    if typed and texts.size < MANY:
+        return _half(_discount_padding(digits, values), values)
+    longest = (digits.first - digits.written + 1)[digits.counts].max()
+    if longest >= 16:  # these may be the floats themselves, rounded before they were written
+        slack = slack_of_values(values)
+        if np.any(slack) or longest >= 17:
+            return slack
+    return _half(_restore_zeros(digits, _discount_padding(digits, values)), values)
 
 
 def _shortest(values: NDArray[Any]) -> tuple[_Digits, np.dtype[Any]]:
     """The digits that the values need, and the type in which they need them."""
-    distinct, where = np.unique(values, return_inverse=True)
-    where = where.reshape(values.shape)
-    digits = _Digits.of(distinct.astype(str)[where])
+    digits = _Digits.of(values)
     if values.dtype != np.float64 or not digits.counts.any() or digits.length.max() < 14:
         return digits, values.dtype
     with np.errstate(over="ignore"):
@@ -135,14 +136,14 @@ def _shortest(values: NDArray[Any]) -> tuple[_Digits, np.dtype[Any]]:
     if np.array_equal(single, values, equal_nan=True):
         return _shortest(single)
     # Scaling a rounded number leaves it an ulp or two away: 0.1234 * 100 = 12.339999999999998.
-    near = _Digits.of(np.char.mod("%.15g", distinct)[where])
+    near = _Digits.of(values, "{:.15g}".format)
     return (near if 3 <= near.length.max() <= 9 else digits), values.dtype
 
 
 def _slack_by_rule(digits: _Digits, values: NDArray[Any]) -> Array | float | None:
     """For a large table, from the digits of a sample; None unless one rule shows in them."""
     length, last = digits.length, digits.last[digits.counts]
-    if len(length) < MANY or np.mean(last >= digits.common[digits.counts] + 2) > 0.05:
+    if len(length) < MANY or np.mean(last == digits.common[digits.counts]) < MOST:
         return None
     by_decimals = np.mean(last == digits.finest) >= MOST
     if by_decimals and np.mean(length == length.max()) < MOST:
@@ -152,7 +153,7 @@ def _slack_by_rule(digits: _Digits, values: NDArray[Any]) -> Array | float | Non
         np.floor(np.log10(slack, out=slack), out=slack)
         units = np.clip(slack + (331 - length.max()), digits.finest + 330, 638, out=slack)
         halves: Array = 0.5 * 10.0 ** np.arange(-330, 309)
-        return halves.take(units.astype(np.int16), mode="clip")
+        return np.asarray(halves.take(units.astype(np.int16), mode="clip"))
 
 
 def slack_of_values(values: NDArray[Any], *, whole: bool = False) -> Array | float:

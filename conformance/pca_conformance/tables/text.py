@@ -72,8 +72,8 @@ def read_text(name: str, text: str, *, results: bool) -> list[Part]:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     small = len(text) <= limits.CONSOLE_BYTES
     lines = text.split("\n")
-    lines[:HEAD_ROWS] = ["" if _DECORATION.fullmatch(line) else line for line in lines[:HEAD_ROWS]]
-    lines[-3:] = ["" if _DECORATION.fullmatch(line) else line for line in lines[-3:]]
+    for end in (slice(HEAD_ROWS), slice(-3, None)):
+        lines[end] = ["" if _DECORATION.fullmatch(line) else line for line in lines[end]]
     separator = _separator(lines)
     if small and (separator == " " or is_printed(lines)) and (found := sections(lines)):
         if not results:  # `Rows: 150` is a title, not a table
