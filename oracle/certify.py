@@ -73,7 +73,7 @@ def _pca(spectrum: Spectrum, options: Options) -> dict[str, Formula]:
     component = cache(spectrum.component)
 
     def eigenvalue(c: int) -> arb:
-        return squares[c] / (data.n - options.ddof)
+        return arb(squares[c] / (data.n - options.ddof))
 
     def loading(c: int, j: int) -> arb | None:
         return vector[j] if (vector := component(c)) else None

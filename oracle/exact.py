@@ -52,7 +52,7 @@ class Data:
         return self.covariance(j, j, ddof)
 
     def covariance(self, a: int, b: int, ddof: int) -> fmpq:
-        return self.unit**2 * self._cross(a, b) / (self.n - ddof)
+        return self.unit * self.unit * fmpq(self._cross(a, b), self.n - ddof)
 
     def precision(self, j: int, ddof: int) -> fmpq:
         """1/variance, or 0 for a constant column, whose z-scores are zeros."""

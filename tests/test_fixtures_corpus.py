@@ -51,6 +51,7 @@ def test_the_first_pixel_has_the_tutorial_s_sums_and_figures():
 def test_the_boundary_is_exact_in_floating_point():
     values = np.linalg.eigvalsh(np.cov(data("fraction-boundary").T))[::-1]
     assert np.cumsum(values / values.sum())[1] == 0.75
+    assert PCA(0.75).fit(data("fraction-boundary")).n_components_ == 3  # its rule is strict
 
 
 @pytest.mark.parametrize("name", ["hald", "iris", "usarrests"])
