@@ -1,9 +1,14 @@
 // ml-pca, with its defaults.
 const { PCA } = require("ml-pca");
 
+const MOMENTS = ["mean", "variance", "std", "z", "new_z"];
+
 exports.versions = { "ml-pca": require("ml-pca/package.json").version };
 
 exports.pca = (x, { n_components, scale, new_rows, quantities }) => {
+  if (quantities.every((name) => MOMENTS.includes(name))) {
+    return { unsupported: "ml-pca has moments only as part of a PCA" };
+  }
   const model = new PCA(x, { scale });
   const { means, stdevs } = model.toJSON();
   const loadings = model.getLoadings();

@@ -1,6 +1,9 @@
 # R's own functions, with their defaults. sdev holds square roots, and the loadings are p x k.
 
-run_prcomp <- function(x, n_components = NULL, scale = FALSE, new_rows = NULL) {
+MOMENTS <- c("mean", "variance", "std", "z", "new_z")
+
+run_prcomp <- function(x, quantities, n_components = NULL, scale = FALSE, new_rows = NULL) {
+  if (all(quantities %in% MOMENTS)) return(list(unsupported = "for moments alone, run r-scale"))
   fit <- prcomp(x, scale. = scale, rank. = n_components)
   list(
     mean = fit$center,
@@ -12,7 +15,8 @@ run_prcomp <- function(x, n_components = NULL, scale = FALSE, new_rows = NULL) {
   )
 }
 
-run_princomp <- function(x, scale = FALSE, new_rows = NULL) {
+run_princomp <- function(x, quantities, scale = FALSE, new_rows = NULL) {
+  if (all(quantities %in% MOMENTS)) return(list(unsupported = "for moments alone, run r-scale"))
   if (nrow(x) < ncol(x)) return(list(unsupported = "princomp needs as many rows as columns"))
   fit <- princomp(x, cor = scale)
   list(

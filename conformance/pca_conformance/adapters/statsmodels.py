@@ -22,4 +22,6 @@ def pca(x: Any, *, quantities: tuple[str, ...], n_components: int | None) -> dic
             "scores": model.scores,
             "reconstruction": model.projection,
         }
+    elif "z" in quantities:
+        answer["z"] = PCA(x, ncomp=1).transformed_data
     return answer
