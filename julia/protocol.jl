@@ -76,13 +76,13 @@ function attempt(@nospecialize(f), X, new_rows, options::Fields, wanted, file=OU
     return reply
 end
 
-function answer(@nospecialize(f), request::Fields, file...)
+function answer(@nospecialize(f), request::Fields, file=OURS, fit=identity)
     folder::String = request["folder"]
     X = read_array(folder, request["data"])
     new_rows = haskey(request, "new_rows") ? read_array(folder, request["new_rows"]) : nothing
     try
         wanted = Vector{String}(request["quantities"])
-        reply = attempt(f, X, new_rows, request["options"], wanted, file...)
+        reply = attempt(f, fit(X), fit(new_rows), request["options"], wanted, file)
         values::Fields = reply["values"]
         for (name, value) in values
             isnothing(value) || (values[name] = write_array(folder, name, value))
@@ -100,12 +100,12 @@ function send(fields::Fields)
     flush(stdout)
 end
 
-function loop(@nospecialize(f), keywords::Vector{String}, file...)
+function loop(@nospecialize(f), keywords::Vector{String}, user...)
     version = string(VERSION)
     send(Fields("version" => version, "keywords" => keywords, "versions" => Fields("julia" => version)))
     for line in eachline(stdin)
         request::Fields = from_json(line)
-        reply = answer(f, request, file...)
+        reply = answer(f, request, user...)
         reply["id"] = request["id"]
         send(reply)
         collect_garbage()
@@ -130,11 +130,11 @@ function serve(file::String, name::String)
     keywords = intersect(KEYWORDS, named)
 
     # `f(X::Matrix{Float64})` is given other numbers as a user of it would give them.
-    fit(X) = isnothing(X) || applicable(f, X) ? X : Matrix{Float64}(X)
+    fit(X) = isnothing(X) || Base.invokelatest(applicable, f, X) ? X : Matrix{Float64}(X)
     function call(X, new_rows, options, wanted)
-        given = merge(options, Fields("new_rows" => fit(new_rows), "quantities" => wanted))
+        given = merge(options, Fields("new_rows" => new_rows, "quantities" => wanted))
         names = intersect([KEYWORDS; "quantities"], named)
-        return f(fit(X); (Symbol(name) => get(given, name, nothing) for name in names)...)
+        return f(X; (Symbol(name) => get(given, name, nothing) for name in names)...)
     end
-    return loop(call, keywords, file)
+    return loop(call, keywords, file, fit)
 end

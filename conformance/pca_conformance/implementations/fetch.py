@@ -42,8 +42,11 @@ def _install(name: str, prefix: str) -> None:
 
 
 if __name__ == "__main__":
+    status = 0
     try:
         _install(*sys.argv[1:])
     except Exception as error:
         print(f"{type(error).__name__}: {' '.join(str(error).split())}")
-        sys.exit(1)
+        status = 1
+    sys.stdout.flush()
+    os._exit(status)  # rattler's threads can crash an interpreter that is shutting down

@@ -109,8 +109,8 @@ class InProcess:
             offered = keyword_values(request) | {"quantities": request.quantities}
             keywords = {name: offered[name] for name in self._inspect()}
             lent = [_lend(request.data, stack)]
-            if keywords.get("new_rows") is not None:
-                lent.append(_lend(keywords["new_rows"], stack))
+            if "new_rows" in keywords and request.new_rows is not None:
+                lent.append(_lend(request.new_rows, stack))
                 keywords["new_rows"] = lent[1][0]
             answer = call(self._function, lent[0][0], keywords, request.quantities)
             return replace(answer, mutated=answer.mutated or any(_changed(*pair) for pair in lent))

@@ -42,8 +42,8 @@ def keep(
     )
     try:
         folder.mkdir(parents=True)
-        question = Exchange(folder, wire(source)).put(request, keywords)
-        (folder / "request.json").write_bytes(msgspec.json.encode(question) + b"\n")
+        exchange = Exchange(folder, wire(source))
+        exchange.store(exchange.put(request, keywords))
         (folder / "implementation.json").write_bytes(msgspec.json.encode(recipe) + b"\n")
         (folder / "command.txt").write_text(command + "\n", encoding="utf-8")
     except OSError as error:

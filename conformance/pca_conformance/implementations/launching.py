@@ -149,6 +149,7 @@ def _orders(source: Source, scratch: Path) -> Orders:
     if source.pickled:
         kind, place = "pickle", str(scratch / "target.pickle")
         Path(place).write_bytes(source.pickled)
+        path = str(source.manifest.env["PYTHONPATH"]).split(os.pathsep)
     elif source.manifest.file_language:
         kind, place = "file", str(source.folder / place)
         if not source.builtin:  # last, so that a neighbor called numpy.py hides nothing

@@ -23,7 +23,7 @@ class OverBudgetError(FailureError):
 def is_wide(request: Request) -> bool:
     """Textbook code, which forms the p×p covariance, is out of its range here."""
     n, p = request.data.shape
-    return n < p and 8 * p * p > GB
+    return bool(n < p and 8 * p * p > GB)
 
 
 def out_of_range(request: Request) -> str:

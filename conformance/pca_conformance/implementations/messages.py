@@ -118,6 +118,9 @@ class Exchange:
             new_rows=None if new_rows is None else self._put("new_rows.bin", new_rows),
         )
 
+    def store(self, question: Question) -> None:
+        (self.folder / "request.json").write_bytes(msgspec.json.encode(question) + b"\n")
+
     def _put(self, file: str, x: Matrix, write: bool = True) -> ArrayFile:
         array = arrays.describe(file, x, self._program.dtypes, self._program.order)
         if write:
@@ -170,4 +173,5 @@ def reply_to(question: Question, answer: Answer) -> Reply:
     files = {name: arrays.describe(f"{name}.bin", x) for name, x in answer.values.items()}
     for name, array in files.items():
         arrays.write(Path(question.folder), array, answer.values[name])
-    return Reply(**vars(answer) | {"protocol": 1, "id": question.id, "values": files})
+    fields: dict[str, Any] = vars(answer) | {"values": files}
+    return Reply(protocol=1, id=question.id, **fields)

@@ -101,7 +101,7 @@ class Worker:
             self._workspace.check_open()
             self._exchange.sweep()
             question = self._exchange.put(request, keywords)
-            process = self._deliver(question)
+            process = self._ready(question)
             began = time.perf_counter()
             watch = MemoryWatch(process, request, fresh=self._one_shot)
             reply = self._collect(process, question, watch)
@@ -123,17 +123,15 @@ class Worker:
             return Answer(unsupported=out_of_range(request), seconds=answer.seconds)
         return answer
 
-    def _deliver(self, question: Question) -> Process:
-        line = msgspec.json.encode(question)
+    def _ready(self, question: Question) -> Process:
         if self._one_shot:
-            (self._exchange.folder / "request.json").write_bytes(line + b"\n")
+            self._exchange.store(question)
             process = self._spawn(question.folder)
             process.close_input()
             return process
         if self._process is None:
             self._greet()
         assert self._process
-        self._process.send(line)
         return self._process
 
     def _collect(self, process: Process, question: Question, watch: MemoryWatch) -> Reply:
@@ -143,6 +141,7 @@ class Worker:
             if not path.is_file():
                 raise FailureError("exited without writing answer.json")
             return decode(read_bytes(path, LINE_BYTES), Reply)
+        process.send(msgspec.json.encode(question))
         reply = decode(process.receive(self._timeout, watch), Reply)
         if reply.id != question.id:
             raise ValueError(f"its id is {reply.id}, but the request's was {question.id}")
