@@ -127,3 +127,12 @@ def test_an_r_file_may_redefine_what_the_loop_uses(tmp_path):
 def test_javascript_that_changes_its_input_is_noticed(tmp_path):
     with serve(tmp_path, "cjs", "exports.f = (x) => { x[1][0] = -0; return { z: x }; };") as rude:
         assert rude.ask(Request(np.eye(2), Options(), ("z",))).mutated
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("quantity", ["mean", "std"])
+def test_an_octave_function_may_take_only_the_data_and_lack_a_quantity(quantity, tmp_path):
+    with serve(tmp_path, "m", "function a = f(x)\n a.mean = mean(x);") as bare:
+        answer = bare.ask(Request(np.eye(2), Options(), (quantity,)))
+    assert not (answer.error or answer.refusal)
+    assert set(answer.values) == {"mean"} & {quantity}

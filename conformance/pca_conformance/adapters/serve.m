@@ -45,8 +45,8 @@ function fields = serve_answer(f, parameters, request)
     given.new_rows = serve_read(request.folder, request.new_rows);
   end
   inputs = cell(size(parameters));
-  for i = find(isfield(given, parameters))
-    inputs{i} = given.(parameters{i});
+  for i = 1:numel(parameters)
+    if isfield(given, parameters{i}), inputs{i} = given.(parameters{i}); end
   end
   x = serve_read(request.folder, request.data);
 
