@@ -41,6 +41,9 @@ TEXTS = {
     "blank rows": CSV.replace("\n", "\n\n,,,\n"),
     "title": "Flowers, 2024\nRows,4\n\n" + CSV,
     "title alone": "My data set\n" + FRAME.to_string(index=False, header=False),
+    "total": CSV + "22.1,12.5,11.1,Total\n",
+    "numbers in labels": FRAME.set_axis([f"Site {i}" for i in range(4)]).to_csv(sep="\t"),
+    "aligned, numbers in labels": FRAME.set_axis([f"Site {i}" for i in range(4)]).to_string(),
     "units": CSV.replace("\n", "\ncm,cm,cm,\n", 1),
     "trailing separator": CSV.replace("\n", ",\n"),
     "fence": f"```csv\nsep=,\n{CSV}```\n",
@@ -92,7 +95,7 @@ def test_decisions_are_told(read, text, notice):
         ("4 2 3\n4 5\n7 8 9\n", "line 2: 2 cells"),
         ("a,b\n5,1,3,5\n4,9,3,0\n", "line 1 has 2"),
         ("a,b\n1,2\n3,abc\n", r"line 3, column 2 \('b'\): 'abc' is not a number"),
-        ("a,b\nx,y\n1,2\n3,4\nTotal,6\n", "line 5, column 1"),
+        ("a,b\nx,y\n1,2\n3,4\nTotal,9\n", "line 5, column 1"),
         ("5.1,oops\n3,4\n5,6\n", "line 1, column 2: 'oops'"),
         ("1.5 2\n3 oops\n5 6\n", "line 2, column 2: 'oops'"),
         ("1.5\n2\noops\n5\n", "line 3, column 1: 'oops'"),
@@ -116,6 +119,11 @@ def test_mistakes(read, text, message):
         read(text)
     assert "x.csv" in str(raised.value)
     assert "\n" not in str(raised.value)
+
+
+@pytest.mark.parametrize("text", ['a,b\n"1,234.5",2\n3.5,4\n', "a;b\n1.234,5;2\n3,5;4\n"])
+def test_thousands_beside_decimals(read, text):
+    assert read(text).values.tolist() == [[1234.5, 2], [3.5, 4]]
 
 
 def test_missing_values_can_be_allowed(read):

@@ -24,7 +24,7 @@ def has_numbers(text: str) -> bool:
 
 
 def _fields(body: Sequence[str], margin: int) -> list[slice] | None:
-    """The runs of positions that some line fills; None if the lines are not aligned.
+    """The runs of positions that some line fills; None unless each number has its own.
 
     Those left of the `margin`, where the header starts, are all one label.
     """
@@ -35,8 +35,13 @@ def _fields(body: Sequence[str], margin: int) -> list[slice] | None:
     spans = [run.span() for run in re.finditer("x+", "".join(filled))]
     label = [(0, stop) for _, stop in spans if stop <= margin][-1:]
     fields = [slice(*span) for span in label + [span for span in spans if span[1] > margin]]
-    cells = (text[field].split() for text in body for field in fields)
-    return None if any(len(c) > 1 and all(map(is_number, c)) for c in cells) else fields
+    for field in fields:
+        cells = [text[field].split() for text in body]
+        numbers = [sum(map(is_number, cell)) for cell in cells]
+        crowded = any(min(3, max(2, len(c))) <= k for c, k in zip(cells, numbers, strict=True))
+        if crowded or (not all(cells) and sum(numbers) == sum(map(len, cells))):
+            return None
+    return fields
 
 
 def _names(text: str, width: int) -> list[str]:

@@ -54,8 +54,8 @@ def _find(titles: Sequence[str], quantity: str) -> list[int]:
 
 
 def _row_names(table: Table) -> Sequence[str]:
-    first = table.words.get(0, {})
-    return list(first.values()) if len(first) == len(table.values) else table.row_names
+    labels = (cells for cells in table.words.values() if len(cells) == len(table.values))
+    return list(next(labels, {}).values()) or table.row_names
 
 
 def _pick(name: str, parts: list[Part], member: str | None, quantity: str) -> Table:
@@ -73,7 +73,7 @@ def _typed(text: str, quantity: str) -> Table:
     name = f"{quantity} {text.strip()[:40]!r}"
     if "\n" not in text.strip():
         if not _TYPED.match(text) or re.search(r"\.(?!e[-+\d])[a-z]{2,}(:.*)?$", text, re.I):
-            raise InputError(f"{text}: no such file, and not a list of numbers")
+            raise InputError(f"{text.strip()[:200]}: no such file, and not a list of numbers")
         if re.fullmatch(r"[-+]?\d+,\d+(\s+[-+]?\d+,\d+)+", text.strip()) or (
             len(QUANTITIES[quantity]) == 1 and re.fullmatch(r"[^.;]*,[^.]*;[^.]*\d", text)
         ):
@@ -98,9 +98,11 @@ def _select(table: Table, quantity: str) -> tuple[list[int], list[int]]:
     columns = list(range(width))
     if table.header or n > 1:
         labels = set(filter(table.is_label, table.words))
-        columns = [j for j in columns if j not in labels and not table.is_index(j)] or columns
+        columns = [j for j in columns if j not in labels and not table.is_index(j)]
     elif width > 1 and table.is_label(0):
         columns = columns[1:]
+    if not columns:
+        raise InputError(f"{table.name}: no column holds numbers")
     if _is_row_numbers(table, columns, vector):
         columns = columns[1:]
     rows = list(range(n))

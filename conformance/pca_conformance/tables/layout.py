@@ -11,7 +11,7 @@ import numpy as np
 
 from pca_conformance.errors import InputError
 from pca_conformance.model import Array
-from pca_conformance.tables.spelling import is_number, is_word, spell, with_points
+from pca_conformance.tables.spelling import is_number, is_word, spell, spell_either, with_points
 from pca_conformance.tables.table import Table, are_identifiers, counts_up, is_index_name
 
 HEAD_ROWS = 60
@@ -34,13 +34,13 @@ def _is_filled(row: Row) -> bool:
 
 
 def _numbers(cells: Iterable[str]) -> Array:
-    return np.array([float(spell(cell, "," in cell) or "nan") for cell in cells])
+    return np.array([float(spell_either(cell) or "nan") for cell in cells])
 
 
 def _has_decimal_commas(where: str, body: Sequence[Row], separator: str) -> bool:
     cells = [(row.line, cell.strip()) for row in body for cell in row.cells[:HEAD_COLUMNS]]
-    commas = [(line, cell) for line, cell in cells if "," in cell and is_number(cell)]
-    points = sum("." in cell and is_number(cell) for _, cell in cells)
+    commas = [(line, cell) for line, cell in cells if "," in cell and spell(cell, True)]
+    points = sum("." in cell and bool(spell(cell)) for _, cell in cells)
     if points > len(commas):
         return False
     if separator != ";" and commas and all(_THOUSANDS.fullmatch(cell) for _, cell in commas):
@@ -60,7 +60,9 @@ def _count_preamble(head: Sequence[Row], width: int, numeric: Sequence[int]) -> 
         judged = judged[:HEAD_COLUMNS]
         numbers, words = sum(map(is_number, judged)), sum(map(is_word, judged))
         if not numbers:
-            count = i + 1 if words or (any(map(is_word, cells)) and not any(judged)) else count
+            title = any(map(is_word, cells)) and not any(judged)
+            no_units = count and all(cell.strip() == "-" for cell in judged)
+            count = i + 1 if words or title or no_units else count
         elif len(cells) >= width and numbers == len(judged):
             break
         elif words > numbers and not count and are_identifiers(_numbers(filter(is_number, judged))):
@@ -211,7 +213,7 @@ def tabulate(
                 plain[j] = spelled or "nan"
                 values.append(float(plain[j]))
         if keep_texts and len(values) <= TEXTS_KEPT:
-            texts += plain
+            texts += [spell(cell) or "nan" for cell in plain]
     shape = (len(lines), width)
     return Table(
         name,
@@ -222,7 +224,7 @@ def tabulate(
         line_word,
         np.array(texts).reshape(shape) if len(texts) == len(values) else None,
         tuple(notices),
-    )
+    ).without_total()
 
 
 def _is_names(row: Row, below: Row) -> bool:

@@ -145,8 +145,8 @@ def _slack_by_rule(digits: _Digits, values: NDArray[Any]) -> Array | float | Non
     length, last = digits.length, digits.last[digits.counts]
     if len(length) < MANY or np.mean(last == digits.common[digits.counts]) < MOST:
         return None
-    by_decimals = np.mean(last == digits.finest) >= MOST
-    if by_decimals and np.mean(length == length.max()) < MOST:
+    # Had they been rounded to significant digits, the smallest entries would be as long as any.
+    if np.count_nonzero((last == digits.finest) & (length < length.max())) >= 3:
         return 0.5 * 10.0**digits.finest
     slack = np.abs(values, dtype=np.float64)
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -6,6 +6,7 @@ _DECIMAL = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?"
 _PLAIN = re.compile(rf"{_DECIMAL}|[-+]?(?:nan|inf|infinity)", re.IGNORECASE)
 # Julia's Float32 and Fortran's double precision.
 _OTHER_EXPONENT = re.compile(r"(?<=\.)(\d*)[fdD](?=[-+]?\d+$)|(?<=nan|inf)32$", re.IGNORECASE)
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:[, ']\d{3})+\.\d+")
 _TYPOGRAPHY = str.maketrans("−–－．", "---.")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "null", "none", "missing", "nothing", ".", "?", "-"}
@@ -18,6 +19,8 @@ def spell(text: str, decimal_comma: bool = False) -> str | None:
         text = with_points(text)
     if _PLAIN.fullmatch(text):
         return text
+    if _GROUPED.fullmatch(text):  # 1,683.5 can be read in only one way
+        return re.sub("[, ']", "", text)
     text = _OTHER_EXPONENT.sub(
         lambda found: "" if found[1] is None else f"{found[1]}e", text.translate(_TYPOGRAPHY)
     )
@@ -38,5 +41,9 @@ def is_word(text: str) -> bool:
     return not is_missing(text) and not is_number(text)
 
 
+def spell_either(text: str) -> str | None:
+    return spell(text) or (spell(text, decimal_comma=True) if "," in text else None)
+
+
 def is_number(text: str) -> bool:
-    return spell(text, "," in text) is not None
+    return spell_either(text) is not None

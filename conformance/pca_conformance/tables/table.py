@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,8 +17,9 @@ _INDEX_NAME = re.compile(
     re.IGNORECASE,
 )
 _ALWAYS_INDEX = re.compile(r"unnamed: 0.*|__index_level_\d+__|", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand |sub)?totals?\b|(sum|mean|average)\W*$", re.IGNORECASE)
 _DRESSED_NUMBER = re.compile(
-    r"[-+(]?[$€£¥]? ?[-+]?\d+(?:[ ,.'\xa0\u202f]\d{3})*(?:[.,]\d+)?"
+    r"[-+(]?[$€£¥]? ?[-+]?\d+(?:[ ,.']\d{3})*(?:[.,]\d+)?"
     r"(?: \D{1,8}|[%°€)]\w?|[kcm]?[gm])?"
 )
 
@@ -88,8 +89,26 @@ class Table:
             return False
         name = self.header[j]
         if _ALWAYS_INDEX.fullmatch(name):
-            return bool(name) or (j == 0 and all(self.header[1:2]))
+            return bool(name) or (all(self.header[1:2]) if j == 0 else counts_up(self.values[:, j]))
         return is_index_name(name) and (j in self.words or are_identifiers(self.values[:, j]))
+
+    def without_total(self) -> "Table":
+        """Drop a last row that says it is the sum or the mean of the others, and is."""
+        last = len(self.values) - 1
+        if last < 2 or not any(_TOTAL.match(cells.get(last, "")) for cells in self.words.values()):
+            return self
+        numbers = self.values[:, np.isfinite(self.values).all(axis=0)]
+        sums, slack = numbers[:-1].sum(axis=0), abs(numbers[:-1]).sum(axis=0) / 100
+        if not numbers.size or all((abs(numbers[-1] * k - sums) > slack).any() for k in (1, last)):
+            return self
+        words = {j: {i: cells[i] for i in cells if i < last} for j, cells in self.words.items()}
+        return replace(
+            self,
+            values=self.values[:-1],
+            words={j: cells for j, cells in words.items() if cells},
+            texts=None if self.texts is None else self.texts[:-1],
+            notices=(*self.notices, f"{self.name}: left out the last row, a total or an average"),
+        )
 
     def check_numbers(self, columns: Sequence[int]) -> None:
         """Refuse the first word among these columns."""

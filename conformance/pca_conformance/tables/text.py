@@ -18,6 +18,7 @@ from pca_conformance.tables.table import Part, Table
 
 # Code fences, Excel's hint at the separator, and the rule under a Markdown or aligned header.
 _DECORATION = re.compile(r"\s*(```\w*|\"?sep=.\"?|[|:+ ]*[-=─┼]{3}[-=─┼|:+ ]*)\s*")
+_COLOR = re.compile(r"\x1b\[[\d;]*m")
 _PERCENT = re.compile(r"(?<=\d) ?%")
 _DESCRIBED = re.compile(r"^count\b", re.MULTILINE)  # pandas names the quartiles 25%, 50% and 75%
 
@@ -56,7 +57,8 @@ def _separator(lines: Sequence[str]) -> str:
 
     with_digits = [line for line in sample if re.search(r"\d", line)] or sample
     present = [s for s in "\t;|," if 2 * sum(s in line for line in with_digits) >= len(with_digits)]
-    return max([*present, " "], key=digits)
+    # Splitting at spaces also frees the digits in labels, such as `Datsun 710`.
+    return max([*present, " "], key=lambda s: digits(s) * (1 if s in ", " else 1.9))
 
 
 def _printed(name: str, section: Section, results: bool) -> Table:
@@ -68,6 +70,10 @@ def read_text(name: str, text: str, *, results: bool) -> list[Part]:
     """The tables in a text. In `results` the digits are kept, and 72.96% is 0.7296."""
     if results and "%" in text and not _DESCRIBED.search(text):
         text = _PERCENT.sub("e-2", text)
+    if "\x1b" in text:
+        text = _COLOR.sub("", text)
+    if not text.isascii():
+        text = text.replace("\xa0", " ").replace("\u202f", " ")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     small = len(text) <= limits.CONSOLE_BYTES
