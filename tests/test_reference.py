@@ -131,6 +131,22 @@ def test_null_components_are_orthonormal_and_whiten_to_zero(shape):
         assert not scores[:, 2:].any()
 
 
+@pytest.mark.parametrize("size", [1e3, 1e9, 1e200])
+def test_a_column_that_a_sample_of_a_wide_matrix_misses(size):
+    x = with_spectrum((16, 9000), np.logspace(0, -2, 16))
+    x[:, 1] *= size
+    values, components = svd(x)
+    assert_decomposes(x / size, values / size, components)
+
+
+@pytest.mark.parametrize("shape", [(4, 479), (630, 3)], ids=str)
+def test_repeated_values_do_not_whiten_into_noise(shape):
+    for seed in range(50):
+        rng = np.random.default_rng(seed)
+        x = np.outer(np.arange(shape[0]) % 2, rng.integers(1, 4, shape[1])) * 0.1
+        assert not pca(x, whiten=True).transform(x)[:, 1:].any()
+
+
 def test_whitening_keeps_a_small_component_beside_a_large_offset():
     x = normal(50, 2) * [1, 1e-9] + [1e12, 0]
     assert_allclose(pca(x, whiten=True).transform(x).std(axis=0, ddof=1), 1)

@@ -1,6 +1,7 @@
 """Working through a matrix a block at a time, so that it is never copied whole."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import reduce
 
@@ -8,13 +9,25 @@ import numpy as np
 
 from pca_reference.inputs import Array, Matrix, T
 
-CACHED = 2**16
-"""Entries in a block that stays in a core's own cache through several elementwise steps."""
+CACHED = 2**17
+"""Entries in a block that stays in the cache through several elementwise steps."""
 MULTIPLIED = 2**19
 """Entries in a block that is large enough for BLAS to multiply at full speed."""
 NARROW = 12
 """Along rows shorter than this, NumPy's loops spend their time starting and stopping."""
 ALL = slice(None)
+
+
+@contextmanager
+def arithmetic() -> Iterator[None]:
+    """NumPy's settings during a public call. Overflow is looked for in results, not warned of."""
+    with np.errstate(all="ignore"):
+        # With its usual buffer, NumPy copies the rows of a block together before it subtracts.
+        size = np.setbufsize(256)
+        try:
+            yield
+        finally:
+            np.setbufsize(size)
 
 
 def spans(length: int, step: int) -> Iterator[slice]:
@@ -41,13 +54,6 @@ def tiling(x: Matrix) -> tuple[int, int]:
     n, p = x.shape
     height = min(n, 4096 if runs_down(x) else 256)
     return height, min(p, CACHED // height)
-
-
-def aligned(size: int) -> Array:
-    """An empty vector that starts on a cache line, where vector stores are twice as fast."""
-    memory = np.empty(size + 7)
-    start = -memory.__array_interface__["data"][0] % 64 // 8
-    return memory[start : start + size]
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,13 +92,14 @@ class Centered:
 
     def whole(self) -> Array:
         n, p = self.x.shape
-        out = np.empty_like(self.x, dtype=np.float64)
-        if out.flags.c_contiguous:
-            for rows in spans(n, 1 + CACHED // p):
-                self.fill(out[rows], rows, ALL)
-        else:
+        down = runs_down(self.x)
+        out = np.empty((n, p), order="F" if down else "C")
+        if down and p >= NARROW:
             for columns in spans(p, 1 + CACHED // n):
                 self.fill(out[:, columns], ALL, columns)
+        else:
+            for rows in spans(n, 1 + CACHED // p):
+                self.fill(out[rows], rows, ALL)
         return out
 
     def blocks(self) -> Iterator[tuple[slice, Array]]:
@@ -102,10 +109,15 @@ class Centered:
         """
         short, long = sorted(self.x.shape)
         step = min(long, 8192, max(MULTIPLIED // short, short))
-        buffer = aligned(step * short)
+        buffer = np.empty(step * short)
         for span in spans(long, step):
             block = self.part(buffer, ALL, span).T if self.wide else self.part(buffer, span, ALL)
             yield span, block
+
+    def every(self, step: int) -> "Centered":
+        """A sample of the columns."""
+        parts = (self.mean, self.residue, self.scale)
+        return Centered(self.x[:, ::step], *(v if v is None else v[::step] for v in parts))
 
     def times(self, right: Array) -> Array:
         """The matrix product."""

@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pca_reference.blocks import CACHED, Centered, aligned, pairwise, spans, tiling
+from pca_reference.blocks import CACHED, Centered, pairwise, spans, tiling
 from pca_reference.inputs import LARGEST, Array, Matrix, check_entries, integer
 
 Pass: TypeAlias = Callable[[Matrix, Array | None, Array | None], tuple[Array, Array, Array]]
@@ -128,7 +128,7 @@ def _measure(x: Matrix, sums: Pass) -> tuple[Columns, Array]:
 
 def _sum_squares(x: Matrix, origin: Array | None, unit: Array | None) -> tuple[Array, Array, Array]:
     height, width = tiling(x)
-    buffer = aligned(height * width)
+    buffer = np.empty(height * width)
     center = np.empty(x.shape[1]) if origin is None else origin
     shifted = Centered(x, center, scale=unit)
 

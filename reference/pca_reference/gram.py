@@ -12,8 +12,9 @@ import numpy as np
 
 from pca_reference.blocks import Centered, pairwise
 from pca_reference.columns import in_range, unit_for
-from pca_reference.inputs import Array, check_entries
+from pca_reference.inputs import Array
 
+EPSILON = float(np.finfo(float).eps)
 SHARP = 8.0
 """A singular value is taken from the Gram matrix only while σ₁/σᵢ is at most this."""
 
@@ -51,9 +52,11 @@ class Gram:
             return values[:, None] * vectors * lengths
         products = self._rotated(vectors, np.where(lengths > 0, lengths, 1))
         # The floor keeps columns of mere noise, which may all be parallel, from spoiling the rest.
-        sizes = np.sqrt(products.diagonal() + np.finfo(float).eps * values[0] ** 2)
+        sizes = np.sqrt(products.diagonal() + EPSILON * values[0] ** 2)
         values, turn = _roots(products / sizes[:, None] / sizes)
-        factor: Array = (values[:, None] * turn * sizes) @ vectors * lengths
+        # The symmetric root is near the identity, so no small row is mixed with a large one.
+        root = turn.T * values @ turn
+        factor: Array = (root * sizes) @ vectors * lengths
         return factor
 
     def peel(self, values: Array, vectors: Array, count: int) -> tuple[Array, Array]:
@@ -66,7 +69,7 @@ class Gram:
         done, top = 0, 1.0
         while True:
             done += max(1, int(np.sum(values[done:] * SHARP >= top * top * values[0])))
-            if done >= count or top < np.sqrt(np.finfo(float).eps):
+            if done >= count or top < np.sqrt(EPSILON):
                 break
             rest, turn = _roots(self._rotated(vectors[done:], unit))
             values[done:], vectors[done:] = rest * unit, turn @ vectors[done:]
@@ -85,7 +88,6 @@ def gram(matrix: Centered) -> Gram:
     unit = np.ones(min(matrix.x.shape))
     products = pairwise(np.add, (block.T @ block for _, block in matrix.blocks()))
     if not in_range(products.trace()):
-        check_entries(matrix.x)
         unit *= unit_for(max(np.abs(block).max() for _, block in matrix.blocks()))
         scaled = (block / unit for _, block in matrix.blocks())
         products = pairwise(np.add, (block.T @ block for block in scaled))

@@ -6,10 +6,10 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pca_reference.blocks import Centered
+from pca_reference.blocks import Centered, arithmetic
 from pca_reference.columns import Columns
-from pca_reference.decomposition import EPSILON, decompose, rank_of
-from pca_reference.gram import Gram
+from pca_reference.decomposition import decompose
+from pca_reference.gram import EPSILON, Gram
 from pca_reference.inputs import (
     Array,
     Rows,
@@ -44,7 +44,7 @@ class PCA:
     def n_components(self) -> int:
         return len(self.components)
 
-    @np.errstate(all="ignore")
+    @arithmetic()
     def transform(self, rows: ArrayLike) -> Array:
         """The scores of these rows, centered and scaled as the fitted rows were."""
         x = as_matrix(rows, columns=len(self.mean))
@@ -57,7 +57,7 @@ class PCA:
             scores /= np.where(self._spread > 0, self._spread, np.inf)
         return scores
 
-    @np.errstate(all="ignore")
+    @arithmetic()
     def inverse_transform(self, scores: ArrayLike) -> Array:
         """The rows that these scores stand for, in the units of the data."""
         y = as_matrix(scores, columns=self.n_components).astype(np.float64, copy=False)
@@ -70,7 +70,7 @@ class PCA:
         return rows
 
 
-@np.errstate(all="ignore")
+@arithmetic()
 def pca(
     x: Rows | Summary,
     *,
@@ -104,17 +104,16 @@ def pca(
     def shares(values: Array) -> Array:
         return np.minimum(np.square(values / unit) / (total or 1), 1)
 
-    def keep(values: Array) -> int:
-        if variance_fraction is None or variance_fraction == 1:
-            return most
+    def reach(values: Array) -> int:
         # A share within rounding of the fraction has reached it.
-        enough = variance_fraction * (1 - 8 * EPSILON * rank**0.5) if total else 0
-        return min(most, 1 + int(np.searchsorted(np.cumsum(shares(values)), enough)))
+        enough = fraction * (1 - 8 * EPSILON * rank**0.5) if total else 0
+        return min(rank, 1 + int(np.searchsorted(np.cumsum(shares(values)), enough)))
 
-    values, components = decompose(matrix, keep, rank=rank)
+    fraction = float(variance_fraction or 1)
+    values, components = decompose(matrix, reach if fraction < 1 else most, rank=rank)
     values = values[: len(components)]
     if variance_fraction == 1:  # Shares below ε vanish from a running sum, but still count.
-        k = max(1, rank_of(values, rank))
+        k = max(1, _rank(values, n, p))
         values, components = values[:k], components[:k]
     std = values / np.sqrt(divisor)
     return PCA(
@@ -150,6 +149,12 @@ def _prepare(x: Rows | Summary, scale_ddof: int | None) -> tuple[Columns, Center
     return x.columns, Centered(x.factor, scale=scale_of(x.columns, scale_ddof))
 
 
+def _rank(values: Array, n: int, p: int) -> int:
+    """How many singular values stand above the SVD's own errors. Its long sums are blocked."""
+    noise = EPSILON * (min(max(n, p), 256) + 4 * min(n, p) ** 0.5)
+    return int(np.count_nonzero(values > noise * values[0]))
+
+
 def _is_signal(columns: Columns, scale: Array | None, values: Array, components: Array) -> Array:
     """1 for a component that rounding cannot account for, in the data or in the SVD; else 0.
 
@@ -160,5 +165,5 @@ def _is_signal(columns: Columns, scale: Array | None, values: Array, components:
     level = np.where(columns.squares > 0, np.abs(columns.mean), 0) / (1 if scale is None else scale)
     along = np.array([np.hypot.reduce(row * level) for row in components])
     signal: Array = (values > EPSILON * (n**0.5 + p**0.5) / 2 * along).astype(np.float64)
-    signal[rank_of(values, min(n, p)) :] = 0
+    signal[_rank(values, n, p) :] = 0
     return signal

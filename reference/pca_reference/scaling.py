@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from pca_reference.blocks import Centered, pairwise
+from pca_reference.blocks import Centered, arithmetic, pairwise
 from pca_reference.columns import Columns, measure
 from pca_reference.inputs import Array, Rows, as_matrix, map_blocks
 from pca_reference.summary import Summary
@@ -20,7 +19,7 @@ class Moments:
     std: Array
 
 
-@np.errstate(all="ignore")
+@arithmetic()
 def moments(x: Rows | Summary, *, ddof: int = 1) -> Moments:
     """The mean of each column, and its variance and standard deviation with divisor n − ddof."""
     columns = x.columns if isinstance(x, Summary) else _measure_all(x)
@@ -29,7 +28,7 @@ def moments(x: Rows | Summary, *, ddof: int = 1) -> Moments:
     return Moments(columns.mean.copy(), variance, columns.std(divisor))
 
 
-@np.errstate(all="ignore")
+@arithmetic()
 def standardize(x: ArrayLike, *, ddof: int = 1) -> Array:
     """The z-scores, (x − mean)/std. A constant column gives exact zeros."""
     matrix = as_matrix(x)

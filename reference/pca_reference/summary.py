@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pca_reference.blocks import Centered, pairwise
+from pca_reference.blocks import Centered, arithmetic, pairwise
 from pca_reference.columns import Columns, extremes, measure, measure_products
 from pca_reference.decomposition import is_small
 from pca_reference.gram import Gram
@@ -32,7 +32,7 @@ class Summary:
     def mean(self) -> Array:
         return self.columns.mean
 
-    @np.errstate(all="ignore")
+    @arithmetic()
     def merge(self, other: "Summary") -> "Summary":
         """The summary of both sets of rows. The gap between their means counts as one more row."""
         if len(self.mean) != len(other.mean):
@@ -68,7 +68,7 @@ def scale_of(columns: Columns, scale_ddof: int | None) -> Array | None:
     return None if scale_ddof is None else columns.scale(columns.divisor(scale_ddof, "scale_ddof"))
 
 
-@np.errstate(all="ignore")
+@arithmetic()
 def _summarize_block(x: Matrix) -> Summary:
     columns, centered = center(x)
     factor = centered.factor() if isinstance(centered, Gram) else _shorten(centered.whole())
