@@ -71,6 +71,8 @@ def juliacall_environment(tool: Tool, workspace: Workspace) -> dict[str, str]:
 
     def install(project: Path) -> None:
         print("Getting PythonCall.jl for juliacall, once", file=sys.stderr)
+        # Any name keeps PythonCall from loading CondaPkg; the Python that runs is the worker's.
+        (project / "LocalPreferences.toml").write_text('[PythonCall]\nexe = "python"\n')
         script = 'import Pkg; Pkg.add(name="PythonCall", version=ARGS[1]); Pkg.precompile()'
         command = [tool.executable, "--startup-file=no", f"--project={project}", "-e", script]
         env = tool.env | {"JULIA_PYTHONCALL_EXE": sys.executable}

@@ -48,7 +48,8 @@ def from_object(target: Any, name: str) -> Source:
     # pytest can import a test module that no other process would find. That one travels whole.
     module = inspect.getmodule(target)
     top = module.__name__.partition(".")[0] if module else "__main__"
-    by_value = top != "__main__" and not any(f.find_spec(top, None) for f in sys.meta_path)
+    finders = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
+    by_value = top != "__main__" and not any(finder.find_spec(top, None) for finder in finders)
     with _PICKLING:
         if by_value:
             cloudpickle.register_pickle_by_value(module)

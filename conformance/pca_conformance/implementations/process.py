@@ -23,7 +23,7 @@ from pca_conformance.implementations.messages import MARK
 POLL_SECONDS = 0.05
 FLOOD_BYTES = 64 * 2**20
 LINE_BYTES = 2**20
-TAIL_BYTES = 4096
+TAIL_BYTES = 2**15
 TAIL_LINES = 12
 ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 
@@ -91,15 +91,17 @@ class Process:
             self._printed += size
             self._tail = (self._tail + text[-TAIL_BYTES:])[-TAIL_BYTES:]
 
-    def last_lines(self) -> list[str]:
+    def last_lines(self, count: int = TAIL_LINES) -> list[str]:
         lines = (ESCAPES.sub("", line) for line in self._tail.decode(errors="replace").splitlines())
-        return [line.rstrip()[:300] for line in lines if line.strip()][-TAIL_LINES:]
+        return [line.rstrip()[:300] for line in lines if line.strip()][-count:]
 
     def summary(self) -> str:
         """Its last words, to end a message of one line."""
-        lines = [" ".join(line.split()) for line in self.last_lines()]
-        errors = [line for line in lines if "error" in line.lower()]
-        return f": {' | '.join((errors or lines)[-2:])}" if lines else ""
+        lines = [" ".join(line.split()) for line in self.last_lines(TAIL_BYTES)]
+        # Compilers and Julia put the cause first, Python last; each follows it with context.
+        errors = [line for line in lines if re.search("error[: ]", line, re.IGNORECASE)]
+        chosen = dict.fromkeys(errors[:1] + errors[-1:] or lines[-2:])
+        return f": {' | '.join(chosen)}" if chosen else ""
 
     def send(self, line: bytes) -> None:
         with self._lock:
