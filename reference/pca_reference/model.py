@@ -51,7 +51,7 @@ class PCA:
         if not len(x):
             return np.empty((0, self.n_components))
         scores = Centered(x, self.mean, self._residue, self.scale).times(self.components.T)
-        if not np.isfinite(scores[:, 0]).all():
+        if not np.isfinite(scores).all():
             check_entries(x)
         if self._spread is not None:
             scores /= np.where(self._spread > 0, self._spread, np.inf)
