@@ -18,6 +18,8 @@ from numpy.typing import NDArray
 from pca_reference.blocks import CACHED, Centered, pairwise, spans, tiling
 from pca_reference.inputs import LARGEST, Array, Matrix, check_entries, integer
 
+FOLD = 64
+"""Rows laid end to end, so that NumPy compares them in long runs."""
 Pass: TypeAlias = Callable[[Matrix, Array | None, Array | None], tuple[Array, Array, Array]]
 """From x, c and a unit, either of which may be None, to c and the two sums in that unit."""
 
@@ -79,9 +81,11 @@ def in_range(squares: Any) -> Any:
     return (squares > 1e-200) & (squares < 1e200)
 
 
-def extremes(x: Matrix, columns: NDArray[np.intp] | slice = slice(None)) -> tuple[Array, Array]:
+def extremes(x: Matrix, columns: NDArray[np.intp] | None = None) -> tuple[Array, Array]:
     """The least and the greatest entry of these columns, all of whose entries must be valid."""
-    blocks = (x[rows, columns] for rows in spans(len(x), max(16, CACHED // x.shape[1])))
+    blocks = (x[rows] for rows in spans(len(x), max(16, CACHED // x.shape[1] // FOLD * FOLD)))
+    if columns is not None:
+        blocks = (block.take(columns, axis=1) for block in blocks)
     low, high = pairwise(
         lambda a, b: (np.minimum(a[0], b[0]), np.maximum(a[1], b[1])), map(_extremes, blocks)
     )
@@ -91,8 +95,11 @@ def extremes(x: Matrix, columns: NDArray[np.intp] | slice = slice(None)) -> tupl
 
 
 def _extremes(block: Matrix) -> tuple[Array, Array]:
-    block = np.asarray(block, np.float64, order="F" if block.shape[1] < 32 else "K")
-    return block.min(axis=0), block.max(axis=0)
+    n, p = block.shape
+    if block.flags.c_contiguous and n % FOLD == 0:
+        block = block.reshape(-1, FOLD * p)
+    low, high = block.min(axis=0).reshape(-1, p), block.max(axis=0).reshape(-1, p)
+    return low.min(axis=0).astype(np.float64), high.max(axis=0).astype(np.float64)
 
 
 def measure(x: Matrix) -> Columns:
