@@ -18,7 +18,7 @@ DType: TypeAlias = Literal[
 ]
 DTYPES: tuple[DType, ...] = get_args(DType)
 Matrix: TypeAlias = NDArray[Any] | Stream
-BLOCK_VALUES = 2**20
+BLOCK_VALUES = 2**18
 
 
 class ArrayFile(Struct):
@@ -48,7 +48,7 @@ class ArrayFile(Struct):
             )
         return np.fromfile(path, self.item).reshape(self.shape, order=self.order)
 
-    def map(self, folder: Path, mode: Literal["r", "r+", "c"] = "r") -> NDArray[Any]:
+    def map(self, folder: Path, mode: Literal["r", "c"] = "r") -> NDArray[Any]:
         mapped = np.memmap(folder / self.file, self.item, mode, shape=self.shape, order=self.order)
         return np.asarray(mapped)
 
@@ -77,6 +77,7 @@ class Stored:
 
 
 def blocks(x: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """Rows, a few megabytes at a time: large temporaries are slow to allocate."""
     rows = max(1, BLOCK_VALUES // max(1, x.shape[1]))
     return (x[start : start + rows] for start in range(0, len(x), rows))
 
@@ -110,7 +111,8 @@ def write(folder: Path, array: ArrayFile, x: Matrix) -> None:
     path = folder / array.file
     with path.open("r+b" if path.exists() else "wb") as file:
         if isinstance(x, np.ndarray):
-            file.write(np.asarray(x, array.item, array.order).ravel(array.order).data)
+            for block in blocks(np.atleast_2d(x.T if array.order == "F" else x)):
+                file.write(np.ascontiguousarray(block, array.item).ravel().data)
         else:
             start = 0
             for block in x.blocks():
