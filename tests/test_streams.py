@@ -1,5 +1,7 @@
 """Data beyond memory gives the in-memory result, alone or on Dask."""
 
+import socket
+
 import numpy as np
 import pandas as pd
 import psutil
@@ -8,7 +10,7 @@ import zarr
 from distributed import Client, LocalCluster, SchedulerPlugin
 
 from pca_conformance.errors import InputError
-from pca_conformance.tables import limits, read_data
+from pca_conformance.tables import limits, read_data, streams
 
 X = np.random.default_rng(0).normal(size=(3000, 5)) * [1, 10, 0.1, 3, 1e-3] + 1e6
 
@@ -78,6 +80,16 @@ def test_too_wide_to_stream_and_too_large_to_hold(tmp_path, monkeypatch):
 def test_a_local_cluster(tmp_path):
     np.save(tmp_path / "x.npy", X)
     assert_summarizes(read_data(tmp_path / "x.npy", dask="local").values.summary(), X)
+
+
+def test_no_scheduler(tmp_path, monkeypatch):
+    monkeypatch.setattr(streams, "CONNECT_SECONDS", 0.2)
+    np.save(tmp_path / "x.npy", X)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(InputError, match="no Dask scheduler answers"):
+            read_data(tmp_path / "x.npy", dask=address).values.summary()
 
 
 @pytest.fixture(scope="module")

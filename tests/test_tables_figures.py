@@ -84,6 +84,8 @@ SAVINGS = {
     "frame-row.csv": pd.DataFrame([VECTOR]).to_csv,
     "bare-row.csv": lambda f: pd.DataFrame([VECTOR]).to_csv(f, index=False),
     "commas.csv": lambda f: NAMED.to_csv(f, sep=";", decimal=","),
+    "one-column.csv": lambda f: NAMED.to_csv(f, sep=";", decimal=",", index=False, header=False),
+    "loop.txt": lambda f: f.write_text("".join(f"PC{i}: {v}\n" for i, v in enumerate(VECTOR))),
     "two.csv": pd.DataFrame({"Mean": VECTOR, "SD": VECTOR * 2}).to_csv,
     "numbered.csv": lambda f: pd.DataFrame({"PC": [1, 2, 3, 4], "x": VECTOR}).to_csv(
         f, index=False

@@ -58,7 +58,7 @@ def split_aligned(lines: Sequence[Line]) -> Iterator[Row]:
     if len(pair) == 2 and pair[0][0] == " " != pair[1][0] and is_word(tokens(pair[1])[0]):
         start += 1  # numbered columns, above named rows
     head = [tokens(text[: 30 * HEAD_COLUMNS]) for _, text in lines[start : start + HEAD_ROWS]]
-    labeled = bool(head) and all(is_word(cells[0]) for cells in head)
+    labeled = bool(head) and all(cells and is_word(cells[0]) for cells in head)
     if head and len(lines[start].text) > 30 * HEAD_COLUMNS:
         head = [tokens(lines[start].text)]
     narrowest = min(map(len, head), default=0)

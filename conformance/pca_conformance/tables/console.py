@@ -16,15 +16,16 @@ LOADINGS_CUTOFF = 0.1
 _PROMPT = re.compile(r"(?:>{1,3}|julia>|octave:\d+>|In \[\d*\]:)(?: (.*))?")
 _CONTINUATION = re.compile(r"\+ |\.\.\. [A-Za-z ]|\s+\.\.\.: ")
 _MARGIN = re.compile(r"^(?:##|#>) ?|^Out\[\d+\]: ?")
-_TITLE = re.compile(r"\s*(?:# name: (\w+)|\$(\S+)|([^\W\d].*?)\s*[:=])\s*")
-_ASSIGNMENT = re.compile(r"\s*([^\W\d][\w ()]*?)\s*(?:[:=]|<-)\s*(\S.*)")
+_TITLE = re.compile(r"\s*+(?:# name: (\w+)|\$(\S+)|([^\W\d].{0,200}?)\s*+[:=])\s*")
+_ASSIGNMENT = re.compile(r"\s*+([^\W\d][\w ()]{0,80}?)\s*+(?:[:=]|<-)\s*+(\S.*)")
 _REMARK = re.compile(
     r"\s*(?:\d+(?:×\d+|-element) .*:|\[\d+ rows x \d+ columns\]|\d+ +variables and .*"
     r"|Diagonal Matrix|\d+[x×]\d+ (?:single|double).*|# (?:Created by|type:|rows:|columns:).*)\s*"
 )
 _SERIES_END = re.compile(r"(?:Name: .*, )?(?:Length: \d+, )?dtype: \w+\s*")
 _OMITTED = re.compile(r"\s*\[ reached .*")
-_SCALE = re.compile(r"\s*(?:Common scale factor is\s+(\S+)|(\d[\d.e+-]*)\s+\*)\s*")
+_POWER = r"((?:10*(?:\.0*)?|0\.0*1)(?:e[-+]\d{1,3})?)"
+_SCALE = re.compile(rf"\s*(?:Common scale factor is\s+{_POWER}|{_POWER}\s+\*)\s*")
 _COLUMNS = re.compile(r"\s*Columns? \d+(?: (?:through|and|to) \d+)?:?\s*")
 _R_INDEX = re.compile(r"\s*\[\d+\] +(?=\S)")
 _LITERAL = re.compile(
@@ -100,7 +101,7 @@ def _leading_block(lines: list[Line]) -> tuple[list[Line], bool]:
     )
     dots = next(filter(None, (_ELLIPSIS.search(line.text) for line in lines[:end])), None)
     kept = [Line(number, text[: dots.start() if dots else None]) for number, text in lines[:end]]
-    return kept, bool(dots) or end < len(lines)
+    return [line for line in kept if line.text.strip()], bool(dots) or end < len(lines)
 
 
 def _loadings(lines: list[Line]) -> list[Row]:
@@ -241,6 +242,11 @@ def _split(lines: Sequence[str]) -> Iterator[Section]:
 def sections(lines: Sequence[str]) -> list[Section]:
     """The tables that a console printed; none, if this is one plain table with a mistake."""
     found = list(_split(lines))
+    numbered = {re.sub(r"\d+", "#", section.title) for section in found}
+    if len(found) > 1 and len(numbered) == 1 and len({section.title for section in found}) > 1:
+        rows = [row for section in found for row in section.rows]
+        if len(rows) == len(found):  # a loop that printed PC1: 4.23, PC2: 0.24, …
+            return [Section("", rows, (), any(section.elided for section in found))]
     if len(found) > 1 and not is_printed(lines) and not any(section.title for section in found):
         return []
     return [

@@ -180,8 +180,10 @@ def tabulate(
                 notices.append(f"{name}: {shown} is taken as the header")
             elif verdict is None:
                 notices.append(f"{name}: {shown} is taken as data; if it is a header, delete it")
-            elif start and separator == "," and _is_names(head[start - 1], first):
+            elif start and separator != " " and _is_names(head[start - 1], first):
                 raise _ragged(where, first, head[start - 1])
+        elif any(is_number(found.cells[j]) for j in numeric):
+            notices.append(f"{name}: {line_word} {found.line} is taken as the header")
         if skipped := [str(row.line) for row in head[:start] if row.line != found.line]:
             notices.append(f"{name}: skipped {line_word} {', '.join(skipped)}, above the data")
         header, head = found.cells, head[start:]

@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from pca_conformance.documents import read_bytes
 from pca_conformance.errors import InputError
 from pca_conformance.tables import limits
@@ -14,11 +16,12 @@ from pca_conformance.tables.aligned import Line, split_aligned
 from pca_conformance.tables.console import Section, is_printed, sections
 from pca_conformance.tables.layout import HEAD_ROWS, Row, tabulate
 from pca_conformance.tables.spelling import is_number
-from pca_conformance.tables.table import Part, Table
+from pca_conformance.tables.table import Part, Table, counts_up
 
 # Code fences, Excel's hint at the separator, and the rule under a Markdown or aligned header.
-_DECORATION = re.compile(r"\s*(```\w*|\"?sep=.\"?|[|:+ ]*[-=─┼]{3}[-=─┼|:+ ]*)\s*")
+_DECORATION = re.compile(r"\s*+(```\w*|\"?sep=.\"?|[|:+ ]*+[-=─┼]{3}[-=─┼|:+ ]*+)\s*")
 _COLOR = re.compile(r"\x1b\[[\d;]*m")
+_PAIR = re.compile(r"([-+]?\d+),(\d+)(?:[eE][-+]?\d+)?")
 _PERCENT = re.compile(r"(?<=\d) ?%")
 _DESCRIBED = re.compile(r"^count\b", re.MULTILINE)  # pandas names the quartiles 25%, 50% and 75%
 
@@ -36,14 +39,16 @@ def decode(path: Path) -> str:
 
 
 def _delimited(name: str, lines: Sequence[str], separator: str) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     start = 1
     try:
         for cells in reader:
             yield Row(start, cells)
             start = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{name}, line {start}: {error}; is a quote left open?") from None
+        raise InputError(
+            f"{name}, line {start}: a quote is left open or misplaced ({error})"
+        ) from None
 
 
 def _separator(lines: Sequence[str]) -> str:
@@ -59,6 +64,26 @@ def _separator(lines: Sequence[str]) -> str:
     present = [s for s in "\t;|," if 2 * sum(s in line for line in with_digits) >= len(with_digits)]
     # Splitting at spaces also frees the digits in labels, such as `Datsun 710`.
     return max([*present, " "], key=lambda s: digits(s) * (1 if s in ", " else 1.9))
+
+
+def _is_one_column(name: str, lines: Sequence[str], results: bool) -> bool:
+    """Whether lines such as 5,1 are one number each. They might be two."""
+    filled = [line.strip() for line in lines[:HEAD_ROWS] if line.strip()]
+    headed = "," not in filled[0]
+    pairs = [_PAIR.fullmatch(line) for line in filled[headed:]]
+    found = [pair for pair in pairs if pair]
+    if len(found) < max(2, len(pairs)):
+        return False
+    if any(re.match(r"0\d", pair[2]) for pair in found):
+        return True
+    if not headed or counts_up(np.array([float(pair[1]) for pair in found])):
+        return False
+    if results:
+        return True
+    raise InputError(
+        f"{name}: {found[0][0]!r} under one name may be one number with a decimal comma, or two; "
+        "use decimal points, or name both columns"
+    )
 
 
 def _printed(name: str, section: Section, results: bool) -> Table:
@@ -77,10 +102,13 @@ def read_text(name: str, text: str, *, results: bool) -> list[Part]:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     small = len(text) <= limits.CONSOLE_BYTES
-    lines = text.split("\n")
+    # pandas writes a lone missing value as "", which is not a blank row.
+    lines = ["NaN" if line == '""' else line for line in text.split("\n")]
     for end in (slice(HEAD_ROWS), slice(-3, None)):
         lines[end] = ["" if _DECORATION.fullmatch(line) else line for line in lines[end]]
     separator = _separator(lines)
+    if separator == "," and any(map(str.strip, lines[:HEAD_ROWS])):
+        separator = ";" if _is_one_column(name, lines, results) else ","
     if small and (separator == " " or is_printed(lines)) and (found := sections(lines)):
         if not results:  # `Rows: 150` is a title, not a table
             found = [section for section in found if len(section.rows) > 1] or found
