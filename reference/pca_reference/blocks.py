@@ -44,6 +44,21 @@ def pairwise(merge: Callable[[T, T], T], items: Iterable[T]) -> T:
     return reduce(merge, stack)
 
 
+def cross(block: Array) -> Array:
+    """blockᵀ·block.
+
+    OpenBLAS shares any product of over 400,000 terms among threads. With few columns, that is
+    slower than one thread, and far slower on a busy machine. So such a block goes in thin slices.
+    """
+    n, p = block.shape
+    height = 400_000 // (p * (p + 1))
+    if p > 64 or n <= height:
+        return block.T @ block
+    slices, rest = block[n % height :].reshape(-1, height, p), block[: n % height]
+    products: Array = (slices.swapaxes(1, 2) @ slices).sum(axis=0) + rest.T @ rest
+    return products
+
+
 def runs_down(x: Matrix) -> bool:
     """Whether NumPy's inner loops should run down the columns."""
     return x.shape[1] < NARROW or abs(x.strides[0]) < abs(x.strides[1])

@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pca_reference.blocks import CACHED, Centered, pairwise, spans, tiling
+from pca_reference.blocks import CACHED, Centered, cross, pairwise, spans, tiling
 from pca_reference.inputs import LARGEST, Array, Matrix, check_entries, integer
 
 FOLD = 64
@@ -157,7 +157,7 @@ def _sum_products(
     center = _near_mean(x) if origin is None else origin
     total, products = pairwise(
         lambda a, b: (a[0] + b[0], a[1] + b[1]),
-        ((_sum_down(b), b.T @ b) for _, b in Centered(x, center, scale=unit).blocks()),
+        ((_sum_down(b), cross(b)) for _, b in Centered(x, center, scale=unit).blocks()),
     )
     return center, total, products
 

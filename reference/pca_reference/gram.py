@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pca_reference.blocks import Centered, pairwise
+from pca_reference.blocks import Centered, cross, pairwise
 from pca_reference.columns import in_range, unit_for
 from pca_reference.inputs import Array
 
@@ -80,17 +80,17 @@ class Gram:
     def _rotated(self, vectors: Array, unit: Array) -> Array:
         """The Gram matrix of (A/unit)·vectorsᵀ."""
         rotated = (np.divide(b, unit, out=b) @ vectors.T for _, b in self.matrix.blocks())
-        return pairwise(np.add, (block.T @ block for block in rotated))
+        return pairwise(np.add, map(cross, rotated))
 
 
 def gram(matrix: Centered) -> Gram:
     """In one pass, unless the squares leave the range of float64."""
     unit = np.ones(min(matrix.x.shape))
-    products = pairwise(np.add, (block.T @ block for _, block in matrix.blocks()))
+    products = pairwise(np.add, (cross(block) for _, block in matrix.blocks()))
     if not in_range(products.trace()):
         unit *= unit_for(max(np.abs(block).max() for _, block in matrix.blocks()))
         scaled = (block / unit for _, block in matrix.blocks())
-        products = pairwise(np.add, (block.T @ block for block in scaled))
+        products = pairwise(np.add, map(cross, scaled))
     return Gram(matrix, products, unit)
 
 
