@@ -1,0 +1,5 @@
+import sys
+
+from pca_conformance.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""How far an answer is from the truth, and how far it may be."""

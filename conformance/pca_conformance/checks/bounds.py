@@ -1,0 +1,129 @@
+"""How far rounding can move each result of a sound method. docs/tolerances.md derives these.
+
+Nothing here depends on the fixture or on the implementation, except through ε.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from pca_conformance.checks.recipe import Recipe
+from pca_conformance.model import Array
+
+EPS64, EPS32 = 2.0**-52, 2.0**-23
+
+TOO_WIDE = 0.1
+"""A bound above this share of the value cannot confirm its first digit."""
+
+SEPARATION = 40
+"""Eigenvalues closer than this many bounds are one cluster: their vectors are not determined."""
+
+
+def epsilon(recipe: Recipe) -> float:
+    return EPS32 if recipe.single else EPS64
+
+
+def underflow(recipe: Recipe) -> float:
+    """Below the smallest normal number, errors are absolute."""
+    return 2.0**-126 if recipe.single else 2.0**-1022
+
+
+def summation(terms: int, recipe: Recipe) -> float:
+    """γ = mε, the relative error of m terms added left to right; but no more than half the digits."""
+    eps = epsilon(recipe)
+    if terms * eps <= math.sqrt(eps) or recipe.long_sum:
+        return terms * eps
+    return math.sqrt(eps)
+
+
+@dataclass(frozen=True)
+class ColumnErrors:
+    """What rounding does to the entries of each centered column."""
+
+    shift: Array
+    """δ = γ·rms: the error of the mean, which moves all entries alike."""
+    noise: Array
+    """d = (10 + √n)·ε·rms: rounding of the entries, and the drift of a running mean."""
+    cancelled: Array
+    """√(2(γ + 4ε))·rms where squares are summed before the mean is removed, else 0."""
+
+    def __truediv__(self, unit: Array | float) -> "ColumnErrors":
+        return ColumnErrors(self.shift / unit, self.noise / unit, self.cancelled / unit)
+
+
+def column_errors(n: int, rms: Array, constant: Array, recipe: Recipe) -> ColumnErrors:
+    eps, gamma = epsilon(recipe), summation(n, recipe)
+    shift = gamma * rms
+    # Equal entries are rounded equally, so a constant column stays constant.
+    noise = np.where(constant, 4, 10 + math.sqrt(n)) * eps * rms
+    if recipe.center != "column":  # off the mean, a shift counts at first order
+        noise = noise + shift
+    cancelled = math.sqrt(2 * (gamma + 4 * eps)) if recipe.cancellation else 0.0
+    return ColumnErrors(shift, noise, cancelled * rms)
+
+
+def std(n: int, spread: Array, errors: ColumnErrors, recipe: Recipe) -> Array:
+    """For a std s with divisor n: (γ + 10ε)·s + d + (√(s² + δ²) − s)."""
+    relative = summation(n, recipe) + 10 * epsilon(recipe)
+    # √(s² + δ²) − s, in a form that neither cancels nor overflows.
+    widened = np.hypot(spread, errors.shift) + spread
+    bound = relative * spread + errors.noise + errors.shift * _ratio(errors.shift, widened)
+    lost = _ratio(errors.cancelled, spread)
+    return np.where(lost < 1, bound + errors.cancelled * lost, np.inf)
+
+
+def scaling(spread: Array, bound: Array) -> Array:
+    """η = b / (s − b), the relative error of dividing by a std whose bound is b."""
+    share = _ratio(bound, spread)
+    return np.where(share < 0.5, share / (1 - share), np.inf)
+
+
+def squares(
+    shape: tuple[int, int],
+    size: float,
+    largest: float,
+    errors: ColumnErrors,
+    scaled: float,
+    recipe: Recipe,
+) -> float:
+    """For the squared singular values σᵢ²: (γ + 10ε)·‖σ²‖ + 2σ₁D + D² + n‖δ‖² + (2η + η²)·σ₁².
+
+    `size` is ‖σ²‖, `largest` is σ₁², and D = √n‖d‖. With Σσᵢ² for both, it bounds that sum.
+    """
+    n = shape[0]
+    moved = math.sqrt(n * (errors.noise @ errors.noise))
+    bound = (
+        (summation(max(shape), recipe) + 10 * epsilon(recipe)) * size
+        + moved * (2 * math.sqrt(largest) + moved)
+        + n * (errors.shift @ errors.shift + errors.cancelled @ errors.cancelled)
+        + scaled * (2 + scaled) * largest
+    )
+    return math.inf if math.isnan(bound) else float(bound)
+
+
+def root(value: Array, bound: Array) -> Array:
+    """For √v, where v has the bound b: min(b/√v, √b)."""
+    return np.fmin(bound / np.sqrt(value), np.sqrt(bound))
+
+
+def share(part: Array, bound: Array, total: float, total_bound: float) -> Array:
+    """For v/T: (b + (v/T)·b_T) / (T − b_T)."""
+    if total <= 2 * total_bound:
+        return np.full_like(part, np.inf)
+    return (bound + part / total * total_bound) / (total - total_bound)
+
+
+def leakage(sigma: Array, cluster: Array, bound: float) -> Array:
+    """How far vector i can turn toward vector j: 2B·max(1, σⱼ/σᵢ) / |σᵢ² − σⱼ²|.
+
+    The factor σⱼ/σᵢ is for vectors made from the Gram matrix. Turns inside a cluster are free.
+    """
+    mine, other = sigma[:, None], sigma[None, :]
+    gaps = np.where(cluster[:, None] == cluster[None, :], np.inf, abs(mine**2 - other**2))
+    leak: Array = 2 * bound * np.maximum(1, other / mine) / gaps
+    return leak
+
+
+def _ratio(top: Array, bottom: Array) -> Array:
+    return np.where(top == 0, 0.0, top / bottom)

@@ -1,0 +1,102 @@
+"""The numbers under test, in the shapes that the checks expect."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pca_conformance.model import Figures
+from pca_conformance.quantities import QUANTITIES
+
+GLIMPSE = 2**16
+
+
+class ShapeError(Exception):
+    """A quantity cannot be laid over the expected one."""
+
+
+def take(figures: Figures, index: Any) -> Figures:
+    slack = figures.slack
+    return Figures(figures.values[index], slack[index] if isinstance(slack, np.ndarray) else slack)
+
+
+def transpose(figures: Figures) -> Figures:
+    slack = figures.slack
+    return Figures(figures.values.T, slack.T if isinstance(slack, np.ndarray) else slack)
+
+
+def _shaped(name: str, figures: Figures) -> Figures:
+    """Axes of length one carry no meaning: Julia's mean is 1×p, and one component is a vector."""
+    values, axes = np.asarray(figures.values, dtype=float), QUANTITIES[name]
+    shape = values.shape
+    if len(axes) < 2 and values.size == max(shape, default=1):
+        shape = (values.size,) if axes or values.size != 1 else ()
+    elif len(axes) == 2 and values.ndim < 2:
+        shape = (1, values.size) if name == "components" else (values.size, 1)
+    slack = figures.slack
+    return Figures(values.reshape(shape), np.reshape(slack, shape) if np.ndim(slack) else slack)
+
+
+@dataclass(frozen=True)
+class Given:
+    figures: Mapping[str, Figures]
+    partial: bool = False
+    """Only the first rows or columns may be there, as in a pasted table."""
+    limit: int | None = None
+    """How many components to check; the rest are cut off."""
+    glimpsed: bool = False
+    """Look at the first few rows only."""
+
+    @classmethod
+    def of(
+        cls, figures: Mapping[str, Figures], *, partial: bool = False, limit: int | None = None
+    ) -> "Given":
+        shaped = {name: _shaped(name, figures[name]) for name in QUANTITIES if name in figures}
+        return cls(shaped, partial, limit)
+
+    def glimpse(self) -> "Given":
+        """Enough to refute most hypotheses cheaply."""
+        return replace(self, limit=1, glimpsed=True)
+
+    def fitted(self, figures: Figures, *shape: int | None) -> Figures:
+        """The figures, if they have this shape or, when partial, fit into it. None is any length."""
+        found = figures.values.shape
+        fits = len(found) == len(shape) and all(
+            have > 0 and (want is None or have == want or (self.partial and have < want))
+            for have, want in zip(found, shape, strict=True)
+        )
+        if not fits:
+            wanted = "×".join("k" if size is None else str(size) for size in shape)
+            raise ShapeError(
+                f"has the shape {'×'.join(map(str, found)) or 'of one number'}, "
+                f"where {wanted or 'one number'} is expected"
+            )
+        return figures
+
+    def rows(self, figures: Figures) -> Figures:
+        if not self.glimpsed:
+            return figures
+        return take(figures, slice(max(2, GLIMPSE // figures.values.shape[1])))
+
+    def counts(self, p: int) -> dict[str, int]:
+        """How many components each quantity holds, the most telling first."""
+        counts = {}
+        for name in ("scores", "new_scores", "components", "explained_variance", *QUANTITIES):
+            axes = QUANTITIES[name]
+            if "k" in axes and name in self.figures:
+                shape = self.figures[name].values.shape
+                if len(shape) == len(axes):
+                    flipped = name == "components" and shape[1] != p == shape[0]
+                    counts[name] = shape[1] if flipped else shape[axes.index("k")]
+        return counts
+
+    @cached_property
+    def poisoned(self) -> bool:
+        """The PCA as a whole came out as NaN."""
+        order = ("explained_variance", "singular_values", "explained_variance_ratio", "components")
+        for name in (*order, "covariance", "scores", "new_scores", "reconstruction"):
+            if name in self.figures:
+                return not np.isfinite(self.figures[name].values).all()
+        return False

@@ -1,0 +1,118 @@
+"""The data as a recipe reads it, and what the reference says of its columns."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import pca_reference
+from pca_conformance.checks.recipe import Recipe
+from pca_conformance.model import Array, Stream
+
+
+class Table:
+    """A matrix with its column statistics. Missing entries take no part in them."""
+
+    def __init__(self, values: NDArray[Any] | Stream) -> None:
+        self.values = values
+        self.n, self.p = values.shape
+        self.holes: NDArray[np.bool_] | None = None
+        self.counts: Array | int = self.n
+        """The entries of each column that are not missing."""
+        self._filled = values
+        if isinstance(values, np.ndarray) and np.isnan(values.min()):
+            self.holes = np.isnan(values)
+            self.counts = self.n - self.holes.sum(axis=0).astype(float)
+            means = np.nansum(values, axis=0, dtype=float) / np.maximum(self.counts, 1)
+            self._filled = np.where(self.holes, means, values)
+        source = self._filled if isinstance(self._filled, np.ndarray) else self._filled.summary()
+        moments = pca_reference.moments(source, ddof=0)
+        self.mean: Array = moments.mean
+        self.spread: Array = moments.std * np.sqrt(self.n / np.maximum(self.counts, 1))
+        """The std with divisor n."""
+        self.rms: Array = np.hypot(self.mean, self.spread)
+        self.constant = self.spread == 0
+
+    @cached_property
+    def offset(self) -> float:
+        """The largest |mean| / std of a column."""
+        varies = ~self.constant
+        return float(np.max(abs(self.mean[varies]) / self.spread[varies], initial=0))
+
+    def head(self, count: int) -> NDArray[Any]:
+        if isinstance(self.values, np.ndarray):
+            return self.values[:count]
+        blocks = []
+        for block in self.values.blocks():
+            blocks.append(block[:count])
+            count -= len(block)
+            if count <= 0:
+                break
+        return np.concatenate(blocks)
+
+    def centered(self, rows: NDArray[Any]) -> Array:
+        """A new array of these rows less the true mean."""
+        result: Array = np.subtract(rows, self.mean, dtype=float)
+        if self._residue is not None:
+            result -= self._residue
+        return result
+
+    @cached_property
+    def _residue(self) -> Array | None:
+        """The part of the mean that float64 cannot hold. It shows when the offset is large."""
+        if self.offset < 16 or not isinstance(self._filled, np.ndarray):
+            return None
+        return pca_reference.moments(self._filled - self.mean, ddof=0).mean
+
+    @cached_property
+    def factor(self) -> Array:
+        """A matrix F of at most min(n, p) rows or so, with FᵀF = the centered cross products."""
+        if not isinstance(self._filled, np.ndarray):
+            return self._filled.summary().factor
+        if self.n <= 2 * self.p:
+            return self.centered(self._filled)
+        return pca_reference.summarize(self._filled).factor
+
+    def pairwise_products(self) -> tuple[Array, Array]:
+        """Cross products over the rows that each pair of columns shares, and how many those are."""
+        assert self.holes is not None and isinstance(self._filled, np.ndarray)
+        present, centered = 1.0 - self.holes, self.centered(self._filled) * ~self.holes
+        counts, sums = present.T @ present, centered.T @ present
+        return centered.T @ centered - sums * sums.T / np.maximum(counts, 1), counts
+
+    def reread(self, recipe: Recipe) -> "Table":
+        """The table that an implementation with this recipe really works on."""
+        x = self.values
+        if not isinstance(x, np.ndarray):
+            return self
+        if self.holes is not None and recipe.missing == "listwise":
+            x = x[~self.holes.any(axis=1)]
+        if shape := recipe.transposed_images:
+            x = x.reshape(-1, *shape).transpose(0, 2, 1).reshape(x.shape)
+        match recipe.layout:
+            case "swapped":
+                x = x.T
+            case "centered-swapped":
+                x = self.centered(x).T
+            case "read-by-columns":
+                x = x.ravel(order="C").reshape(x.shape, order="F")
+            case "read-by-rows":
+                x = x.ravel(order="F").reshape(x.shape, order="C")
+            case "wrapped":
+                x = x.astype(self.integers) - self.mean.astype(self.integers)
+        return self if x is self.values or len(x) == 0 else Table(x)
+
+    @cached_property
+    def integers(self) -> np.dtype[Any] | None:
+        """The small integer type that the data has, or would fit: text files do not say."""
+        x = self.values
+        if not isinstance(x, np.ndarray):
+            return None
+        if x.dtype.kind in "iu":
+            return x.dtype
+        if (x[0] == np.rint(x[0])).all() and (x == np.rint(x)).all():
+            for kind in (np.uint8, np.int16):
+                if np.iinfo(kind).min <= x.min() and x.max() <= np.iinfo(kind).max:
+                    return np.dtype(kind)
+        return None

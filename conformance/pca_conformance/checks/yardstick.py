@@ -1,0 +1,215 @@
+"""The stages of a PCA under any recipe, each with its bound, each computed once."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import pca_reference
+from pca_conformance.checks import bounds
+from pca_conformance.checks.recipe import Memo, Recipe
+from pca_conformance.checks.table import Table
+from pca_conformance.model import Array, Dataset
+from pca_conformance.quantities import QUANTITIES
+
+CACHE_BYTES = 768 * 2**20
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """Singular values in a unit near the largest, so that their squares cannot overflow."""
+
+    unit: float
+    sigma: Array
+    rank: int
+    """How many are not zero."""
+    bound: float
+    """B, for each σᵢ²."""
+    total_bound: float
+    errors: bounds.ColumnErrors
+    scaled: float
+    """η, the relative error of the columns' scaling."""
+
+    @cached_property
+    def cluster(self) -> Array:
+        """A label for each resolved component: each that rounding cannot confuse with a null one."""
+        gaps = -np.diff(self.sigma**2, append=0.0)
+        (ends,) = np.nonzero(gaps > bounds.SEPARATION * self.bound)
+        return np.searchsorted(ends, np.arange(ends[-1] + 1 if len(ends) else 0)).astype(float)
+
+    @property
+    def resolved(self) -> int:
+        return len(self.cluster)
+
+    @cached_property
+    def leak(self) -> Array:
+        return bounds.leakage(self.sigma[: self.resolved], self.cluster, self.bound)
+
+    @cached_property
+    def null_leak(self) -> Array:
+        """How far each resolved vector can turn toward the unresolved ones, or change length."""
+        below = self.sigma[self.resolved :].max(initial=0.0)
+        leak: Array = 2 * self.bound / (self.sigma[: self.resolved] ** 2 - below**2)
+        return leak
+
+    @cached_property
+    def angle(self) -> Array:
+        """α, the bound for each resolved unit vector."""
+        angle: Array = self.leak.max(axis=1, initial=0.0) + self.null_leak
+        return angle
+
+    def squares(self, index: NDArray[np.intp]) -> Array:
+        """σᵢ², which is zero past those computed."""
+        return np.append(self.sigma, 0.0)[np.minimum(index, len(self.sigma))] ** 2
+
+
+class Yardstick:
+    """All that is known of one data set. Cases and implementations share it."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self.source = Table(dataset.values)
+        self.single = dataset.values.dtype.kind == "f" and dataset.values.dtype.itemsize <= 4
+        n, p = dataset.values.shape
+        self.table = Memo(self.source.reread)
+        self.errors = Memo(self._errors)
+        self._spread = Memo(self._column_spread)
+        room = max(2, CACHE_BYTES // (8 * p * min(n, p)))
+        self._decomposition = Memo(self._decompose, capacity=room)
+        self.spectrum = Memo(self._spectrum)
+
+    def shape(self, quantity: str, k: int) -> tuple[int, ...]:
+        new_rows = self.dataset.new_rows
+        m = 0 if new_rows is None else len(new_rows)
+        sizes = {"n": self.source.n, "p": self.source.p, "m": m, "k": k}
+        return tuple(sizes[axis] for axis in QUANTITIES[quantity])
+
+    def _errors(self, recipe: Recipe) -> bounds.ColumnErrors:
+        table = self.table(recipe)
+        rms = table.rms
+        if recipe.center in ("global", "row") or recipe.layout == "centered-swapped":
+            rms = np.maximum(rms, self.source.rms.max())  # every column enters the center
+        return bounds.column_errors(table.n, rms, table.constant.astype(float), recipe)
+
+    def _leftover(self, recipe: Recipe) -> Array | None:
+        """What remains of the column means after the recipe's centering."""
+        if recipe.center == "column":
+            return None
+        mean = self.table(recipe).mean
+        return mean - mean.mean() if recipe.center == "global" else mean
+
+    def factor(self, recipe: Recipe) -> Array:
+        """F with FᵀF = the cross products that the recipe forms, before any scaling."""
+        table, leftover = self.table(recipe), self._leftover(recipe)
+        factor = table.factor
+        if leftover is not None and not recipe.recentered:
+            factor = np.vstack([factor, math.sqrt(table.n) * leftover])
+        return factor - factor.mean(axis=1, keepdims=True) if recipe.center == "row" else factor
+
+    def _column_spread(self, recipe: Recipe) -> tuple[Array, Array]:
+        table = self.table(recipe)
+        spread = table.spread
+        if recipe.spread == "residual":
+            spread = np.linalg.norm(self.factor(recipe), axis=0) / math.sqrt(table.n)
+        elif recipe.spread == "global":
+            spread = np.full(table.p, math.sqrt(np.mean(spread**2) + table.mean.var()))
+        return spread, bounds.std(table.n, spread, self.errors(recipe), recipe)
+
+    def std(self, recipe: Recipe, ddof: int) -> tuple[Array, Array]:
+        """Each column's std, and its bound."""
+        table = self.table(recipe)
+        spread, bound = self._spread(recipe)
+        count = table.n * table.p if recipe.spread == "global" else table.counts
+        gain = np.sqrt(count / np.maximum(count - ddof, 1))
+        return _guarded(spread * gain, recipe), bound * gain
+
+    def divisors(self, recipe: Recipe, ddof: int) -> tuple[Array, Array]:
+        """What z-scores divide each column by, and its relative error η."""
+        std, bound = self.std(recipe, ddof)
+        return np.where(std == 0, 1.0, std), np.where(std == 0, 0.0, bounds.scaling(std, bound))
+
+    def scaling(self, recipe: Recipe) -> tuple[Array | float, float]:
+        """What the PCA divides each column by, and the largest relative error of that."""
+        if not recipe.scale:
+            return 1.0, 0.0
+        divisors, error = self.divisors(recipe, recipe.scale_ddof)
+        return divisors, float(error.max())
+
+    def rows(self, recipe: Recipe, count: int, *, new: bool = False) -> Array:
+        """A new array of the first rows, or of the first new rows, as the recipe centers them."""
+        table = self.table(recipe)
+        raw: NDArray[Any] | None = self.dataset.new_rows if new else table.head(count)
+        assert raw is not None
+        rows = table.centered(raw)
+        if new and recipe.refit:
+            rows -= rows.mean(axis=0)
+        if (leftover := self._leftover(recipe)) is not None:
+            rows += leftover
+        if recipe.center == "row":
+            rows -= rows.mean(axis=1, keepdims=True)
+        return rows[:count]
+
+    def products(self, recipe: Recipe) -> Array:
+        """The p×p cross products that the recipe decomposes."""
+        table, (divisors, _) = self.table(recipe), self.scaling(recipe)
+        if table.holes is None:
+            factor = self.factor(recipe) / divisors
+            return factor.T @ factor
+        products, counts = table.pairwise_products()
+        if (ddof := recipe.cov_ddof) is not None:  # each entry has its own divisor
+            products *= (table.n - ddof) / np.maximum(counts - ddof, 1)
+        return products / np.multiply.outer(divisors, divisors)
+
+    def _decompose(self, recipe: Recipe) -> tuple[Array, Array, Array | float]:
+        if self.table(recipe).holes is not None:
+            values, vectors = np.linalg.eigh(self.products(recipe))
+            return np.sqrt(values[::-1].clip(0)), vectors.T[::-1], self.scaling(recipe)[0]
+        factor = self.factor(recipe)
+        if not recipe.scale:
+            return *pca_reference.svd(factor), 1.0
+        # The divisor of the std multiplies all columns alike, so one decomposition serves all.
+        std = self.table(recipe).spread if recipe.spread == "column" else self._spread(recipe)[0]
+        divisors = self.scaling(recipe)[0] if recipe.epsilon else np.where(std == 0, 1.0, std)
+        return *pca_reference.svd(factor / divisors), divisors
+
+    def vectors(self, recipe: Recipe) -> Array:
+        """The right singular vectors, as rows."""
+        return self._decomposition(recipe)[1]
+
+    def _spectrum(self, recipe: Recipe) -> Spectrum:
+        table = self.table(recipe)
+        sigma, _, used = self._decomposition(recipe)
+        divisors, scaled = self.scaling(recipe)
+        sigma = sigma * float(np.min(used / divisors))
+        unit = 2.0 ** int(np.frexp(sigma[0])[1])
+        sigma, errors = sigma / unit, self.errors(recipe) / divisors / unit
+        squares, shape = sigma**2, (table.n, table.p)
+        size, total = float(np.linalg.norm(squares)), float(squares.sum())
+        return Spectrum(
+            unit=unit,
+            sigma=sigma,
+            rank=int(np.sum(sigma > 10 * math.sqrt(max(shape)) * bounds.EPS64 * sigma[0])),
+            bound=bounds.squares(shape, size, squares[0], errors, scaled, recipe),
+            total_bound=bounds.squares(shape, total, total, errors, scaled, recipe),
+            errors=errors,
+            scaled=scaled,
+        )
+
+    def divisor(self, recipe: Recipe) -> int:
+        """Of the covariance."""
+        ddof = recipe.cov_ddof
+        return 1 if ddof is None else max(self.table(recipe).n - ddof, 1)
+
+
+def _guarded(std: Array, recipe: Recipe) -> Array:
+    match recipe.epsilon:
+        case ("add", float(amount)):
+            return std + amount
+        case ("add-to-variance", float(amount)):
+            return np.hypot(std, math.sqrt(amount))
+        case ("clip", float(amount)):
+            return np.maximum(std, amount)
+    return std

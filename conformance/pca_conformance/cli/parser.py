@@ -1,0 +1,159 @@
+"""The command's options. Nothing heavy is imported here, so that `--help` is instant."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from pca_conformance.quantities import QUANTITIES
+
+_EXITS = (
+    "exit status: 0 conforms, 1 something differs, 2 bad input or an unavailable implementation"
+)
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(allow_abbrev=False, **settings)
+        # argparse would take the list in `--mean -1.2,3.4` for an option.
+        self._negative_number_matcher = re.compile(r"-\.?\d")
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print(parser.prog, version("pca-conformance"))
+        parser.exit()
+
+
+class _Side(argparse.Action):
+    """Collects names and quantities into sides; `--versus` begins the next side."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        value: str | Sequence[Any] | None,
+        option: str | None = None,
+    ) -> None:
+        sides = namespace.sides = namespace.sides or [{}]
+        if self.dest == "versus":
+            sides.append({"name": value} if value else {})
+        elif self.dest in sides[-1]:
+            parser.error(f"{option} is given twice; put --versus before the second result")
+        else:
+            sides[-1][self.dest] = value
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="pca-conformance",
+        description="Do two PCAs match, which is right, why do they differ, what reconciles them?",
+        epilog=_EXITS,
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, target: str, about: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=about, description=about, epilog=_EXITS)
+        sub.set_defaults(command=target)
+        return sub
+
+    _run(command("run", "run:run", "check implementations against fixtures, or on your data"))
+    _explain(command("explain", "explain:explain", "say why the numbers that you have differ"))
+    command("list", "manage:show", "show the implementations, and which are ready").add_argument(
+        "--fixtures", action="store_true", help="show the built-in fixtures instead"
+    )
+    command("setup", "manage:setup", "fetch what implementations need, such as Julia").add_argument(
+        "implementations", nargs="*", metavar="IMPL", help="default: those of a plain `run`"
+    )
+    new = command("new", "manage:new", "write a small working implementation to start from")
+    new.add_argument("language", metavar="LANGUAGE", help="python, julia, r, octave, javascript, c")
+    new.add_argument("folder", metavar="DIR", nargs="?", default=".", help="default: here")
+    export = command("export", "manage:export", "write the fixtures as plain arrays")
+    export.add_argument("folder", metavar="DIR", help="a new or empty folder")
+    _selection(export)
+    return parser
+
+
+def _selection(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-k", metavar="PATTERN", help="only fixtures whose names hold this; `*` and `a or b` work"
+    )
+    parser.add_argument("--all", action="store_true", default=None, help="the extreme fixtures too")
+    parser.add_argument("--fixtures", metavar="DIR", help="your own YAML fixtures instead")
+
+
+def _reading(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--columns",
+        type=lambda text: [name.strip() for name in text.split(",")],
+        metavar="A,B",
+        help="the data's columns to use: names, numbers from 1, or ranges such as 2-5",
+    )
+    parser.add_argument(
+        "--dask",
+        nargs="?",
+        const="local",
+        metavar="ADDRESS",
+        help="work through the data on Dask: locally, or at a scheduler's address",
+    )
+    parser.add_argument(
+        "--declare",
+        nargs="+",
+        action="extend",
+        metavar="CAUSE",
+        help="conventions to expect, such as std-divisor-n",
+    )
+
+
+def _run(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "implementations",
+        nargs="*",
+        metavar="IMPL",
+        help="a name from `list`, file.py:name, module:name, file.jl:name, file.R:name or a YAML "
+        "manifest (default: the reference, scikit-learn and Julia)",
+    )
+    _selection(parser)
+    add("--data", metavar="PATH", help="your own table, array or folder of images instead")
+    _reading(parser)
+    add("--timeout", type=float, metavar="SECONDS", help="for one case (default: 60)")
+    add("-v", "--verbose", action="count", default=0, help="show each fixture; twice, each check")
+    add("--json", metavar="F", help="write the report as JSON")
+    add("--junit", metavar="F", help="as JUnit XML")
+    add("--html", metavar="F", help="as one self-contained page")
+    add("--markdown", metavar="F", help="as Markdown")
+    add("--baseline", metavar="F", help="fail on changes since this saved report")
+    add("--update-baseline", action="store_true", help="save this run as the baseline")
+    add("--known", metavar="F", help="a ledger of failures that you accept")
+    add("--keep", metavar="DIR", help="keep each failure as a folder that repeats it")
+
+
+def _explain(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    parser.set_defaults(sides=None)
+    add("data", metavar="DATA", help="what the result was computed from: rows are observations")
+    result = parser.add_argument_group(
+        "your result", "each is a file, pasted console output saved to a file, or numbers: 1.2,3.4"
+    )
+    for name in QUANTITIES:
+        if not name.startswith("new_"):
+            result.add_argument(f"--{name.replace('_', '-')}", action=_Side, metavar="F")
+    result.add_argument("--name", action=_Side, help="whose result it is, such as R or Python")
+    result.add_argument(
+        "--versus", action=_Side, nargs="?", metavar="NAME", help="what follows is a second result"
+    )
+    meant = parser.add_argument_group("what you meant to compute").add_argument
+    meant("--ddof", type=int, default=1, metavar="N", help="divide by n − N (default: 1)")
+    meant("--scale", action="store_true", help="the PCA of the z-scores")
+    meant("--scale-ddof", type=int, default=1, metavar="N", help="for that scaling (default: 1)")
+    meant("--whiten", action="store_true", help="scores with unit variance")
+    meant("--variance-fraction", type=float, metavar="X", help="the share of variance to keep")
+    _reading(parser)
+    add("--json", metavar="F", help="write the explanation as JSON")

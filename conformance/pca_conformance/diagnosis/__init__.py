@@ -1,0 +1,1 @@
+"""Why an answer differs: the shortest set of causes that reproduces its numbers."""

@@ -1,0 +1,77 @@
+"""All causes by id, and the declarations that name them."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pca_conformance.diagnosis.cause import LANGUAGES, Cause
+from pca_conformance.diagnosis.conventions import CONVENTIONS, DEFAULT_APPROXIMATION
+from pca_conformance.diagnosis.defects import DEFECTS
+from pca_conformance.documents import suggestion
+from pca_conformance.errors import InputError
+from pca_conformance.quantities import QUANTITIES
+
+CAUSES = {cause.id: cause for cause in (*CONVENTIONS, *DEFECTS)}
+
+
+def lookup(id: str) -> Cause:
+    """`not-ID` is the cause that a declared convention does not hold."""
+    if id in CAUSES:
+        return CAUSES[id]
+    declared = id.removeprefix("not-")
+    return Cause(
+        id,
+        "convention",
+        f"It is declared to follow the convention {declared}, and does not. The numbers are right "
+        "without it: remove the declaration, or find out what changed.",
+        whole=CAUSES[declared].whole,
+    )
+
+
+def remedies(id: str, languages: Iterable[str]) -> dict[str, str]:
+    """The lines for these languages; for all, if there is a line for none of them."""
+    lines, wanted = lookup(id).remedies, set(languages)
+    return {
+        LANGUAGES[language]: line
+        for language, line in lines.items()
+        if language in wanted or not wanted & lines.keys()
+    }
+
+
+@dataclass(frozen=True)
+class Declaration:
+    id: str
+    quantity: str | None = None
+    tolerance: float = DEFAULT_APPROXIMATION
+
+
+def parse_declarations(texts: Iterable[str]) -> list[Declaration]:
+    """Each is `id`, `id:quantity` or `approximate=tolerance`; commas separate several."""
+    return [_parse(part.strip().lower()) for text in texts for part in text.split(",")]
+
+
+def _parse(text: str) -> Declaration:
+    head, has_tolerance, tolerance = text.partition("=")
+    id, _, quantity = head.partition(":")
+    if id not in CAUSES:
+        hint = suggestion(id, [cause.id for cause in CONVENTIONS])
+        raise InputError(f"cannot declare {text!r}: there is no such convention{hint}")
+    if CAUSES[id].kind == "defect":
+        raise InputError(
+            f"cannot declare {text!r}: it is a defect, not a convention. "
+            "To tolerate it, list it in a ledger (--known)"
+        )
+    if quantity and quantity not in QUANTITIES:
+        hint = suggestion(quantity, list(QUANTITIES))
+        raise InputError(f"cannot declare {text!r}: there is no quantity {quantity!r}{hint}")
+    if not has_tolerance:
+        return Declaration(id, quantity or None)
+    try:
+        value = float(tolerance)
+    except ValueError:
+        value = math.nan
+    if id != "approximate" or not 0 < value < 1:
+        raise InputError(
+            f"cannot declare {text!r}: only approximate takes a tolerance, between 0 and 1"
+        )
+    return Declaration(id, quantity or None, value)

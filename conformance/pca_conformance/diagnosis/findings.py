@@ -1,0 +1,71 @@
+"""Each cause told once per implementation, however many fixtures show it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from pca_conformance.diagnosis.catalog import lookup, remedies
+from pca_conformance.ledger import faults
+from pca_conformance.results import CaseResult, Finding, ImplementationInfo, Outcome, Result
+
+UNEXPLAINED = "No known cause, nor any stack of them, reproduces these numbers."
+
+
+def finding(
+    id: str,
+    languages: Iterable[str],
+    *,
+    implementation: str = "",
+    fixtures: Sequence[str] = (),
+    evidence: str = "",
+    declare: Collection[str] = (),
+) -> Finding:
+    """`id` is a cause, `unexplained` or `error`."""
+    outcome: Outcome = "error" if id == "error" else "fail"
+    told = Finding(
+        implementation=implementation,
+        outcome=outcome,
+        cause="",
+        fixtures=list(fixtures),
+        evidence=evidence,
+        explanation=UNEXPLAINED if id == "unexplained" else "",
+    )
+    if id not in ("error", "unexplained"):
+        cause = lookup(id)
+        outcomes: dict[str, Outcome] = {
+            "free": "pass",
+            "convention": "convention",
+            "defect": "fail",
+        }
+        told.outcome, told.cause, told.explanation = outcomes[cause.kind], id, cause.does
+        told.remedies = remedies(id, languages)
+        mine = {text for text in declare if text.replace("=", ":").partition(":")[0] == id}
+        # The plain id covers every quantity, and the largest tolerance every smaller one.
+        mine = {max(mine)} if id == "approximate" and mine else mine
+        if scoped := sorted(mine - {id}):
+            told.accept = f"--declare {','.join(scoped)}"
+        elif mine:
+            told.accept = f"--declare {id}"
+    return told
+
+
+def findings(results: Sequence[Result], infos: Sequence[ImplementationInfo]) -> list[Finding]:
+    found = []
+    for info in infos:
+        seen: dict[tuple[str, bool], list[tuple[str, CaseResult]]] = defaultdict(list)
+        for result in results:
+            for case in result.cases if result.implementation == info.name else ():
+                for id in sorted(faults(case)):
+                    seen[id, bool(case.known)].append((result.fixture, case))
+        for (id, _), instances in seen.items():
+            fixture, clearest = min(instances, key=lambda instance: len(faults(instance[1])))
+            told = finding(
+                id,
+                [info.language],
+                implementation=info.name,
+                fixtures=list(dict.fromkeys(fixture for fixture, _ in instances)),
+                evidence=f"{fixture} ({clearest.case}): {clearest.message}",
+                declare={text for _, case in instances for text in case.declare},
+            )
+            told.known = clearest.known
+            found.append(told)
+    return found

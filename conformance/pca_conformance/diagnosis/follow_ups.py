@@ -1,0 +1,121 @@
+"""Second questions. Each takes away what provokes one cause, or is None where nothing does."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from msgspec import structs
+
+from pca_conformance.checks import bounds
+from pca_conformance.diagnosis import signatures
+from pca_conformance.model import Request
+from pca_conformance.quantities import MOMENTS
+
+if TYPE_CHECKING:
+    from pca_conformance.diagnosis.trial import Trial
+
+
+def _rescaled(request: Request, exponent: np.ndarray | int) -> Request:
+    """Powers of two change the exponents and no digit."""
+    new_rows = None if request.new_rows is None else np.ldexp(request.new_rows, exponent)
+    return replace(request, data=np.ldexp(np.asarray(request.data), exponent), new_rows=new_rows)
+
+
+def _is_float(request: Request) -> bool:
+    return request.data.dtype.kind == "f"
+
+
+def without_holes(trial: "Trial", request: Request) -> Request | None:
+    table = trial.yardstick.source
+    if table.holes is None:
+        return None
+    filled = np.where(table.holes, table.mean, np.asarray(request.data))
+    return replace(request, data=filled.astype(request.data.dtype))
+
+
+def _without_constants(trial: "Trial", request: Request) -> Request | None:
+    table = trial.yardstick.source
+    if not table.constant.any():
+        return None
+    wobble = np.random.default_rng(0).standard_normal((table.n, table.p))
+    wobble *= (table.spread.max() or table.rms.max() or 1) * table.constant
+    data = np.asarray(request.data) + wobble
+    return replace(request, data=data.astype(request.data.dtype) if _is_float(request) else data)
+
+
+def without_refused_constants(trial: "Trial", request: Request) -> Request | None:
+    return _without_constants(trial, request) if trial.refused else None
+
+
+def without_scaled_constants(trial: "Trial", request: Request) -> Request | None:
+    scaled = not trial.refused and trial.recipe().scale and not set(trial.failing) & set(MOMENTS)
+    return _without_constants(trial, request) if scaled else None
+
+
+def as_floats(trial: "Trial", request: Request) -> Request | None:
+    if trial.refused or _is_float(request):
+        return None
+    return replace(request, data=np.asarray(request.data, dtype=float))
+
+
+def in_unit_range(trial: "Trial", request: Request) -> Request | None:
+    if not signatures.extreme(trial):
+        return None
+    return _rescaled(request, -np.frexp(trial.yardstick.source.rms)[1])
+
+
+def in_large_units(trial: "Trial", request: Request) -> Request | None:
+    """Large enough for any fixed constant to vanish. A wrong mean is not such a constant's doing."""
+    table = trial.yardstick.source
+    if trial.refused or "mean" in trial.failing or table.constant.all() or not _is_float(request):
+        return None
+    room = -np.log2(bounds.underflow(trial.recipe())) / 4 - np.log2(table.rms.max())
+    exponent = int(min(room, 52 - np.log2(table.spread[~table.constant].min())))
+    return _rescaled(request, exponent) if exponent > 0 else None
+
+
+def few_rows(trial: "Trial", request: Request) -> Request | None:
+    table = trial.yardstick.source
+    single = trial.recipe().single or signatures.single_precision(trial)
+    if not single or table.n**2 * bounds.EPS32 < 1:
+        return None
+    return replace(request, data=np.asarray(request.data)[: max(1000, 10 * table.p)])
+
+
+def centered(trial: "Trial", request: Request) -> Request | None:
+    table = trial.yardstick.source
+    lost = table.offset * table.offset * table.n * bounds.epsilon(trial.recipe()) > 1
+    if table.offset < 3 or (trial.refused and not lost):
+        return None
+    dtype = request.data.dtype if _is_float(request) else float
+    new_rows = request.new_rows
+    return replace(
+        request,
+        data=table.centered(np.asarray(request.data)).astype(dtype),
+        new_rows=None if new_rows is None else table.centered(new_rows).astype(dtype),
+    )
+
+
+def rounded_to_single(trial: "Trial", request: Request) -> Request | None:
+    if (
+        trial.refused
+        or trial.recipe().single
+        or not _is_float(request)
+        or signatures.extreme(trial)
+    ):
+        return None
+    data = np.asarray(request.data)
+    rounded = data.astype(np.float32).astype(float)
+    return None if np.array_equal(rounded, data) else replace(request, data=rounded)
+
+
+def all_components(trial: "Trial", request: Request) -> Request | None:
+    if trial.refused or request.options.n_components is None or set(trial.failing) & set(MOMENTS):
+        return None
+    return replace(request, options=structs.replace(request.options, n_components=None))
+
+
+def same_rows(trial: "Trial", request: Request) -> Request | None:
+    if trial.refused or not set(trial.failing) <= {"new_z", "new_scores"}:
+        return None
+    return replace(request, new_rows=np.asarray(request.data))

@@ -1,0 +1,212 @@
+"""Evidence in the numbers themselves, for causes that cannot be replayed bit for bit.
+
+Such a cause only widens a bound, and noise would fit a wide bound as well. Each signature is
+something that the cause leaves behind and that noise does not.
+"""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pca_conformance.checks import bounds
+from pca_conformance.checks.given import GLIMPSE, ShapeError
+from pca_conformance.checks.target import Target
+from pca_conformance.diagnosis.cause import Changes
+from pca_conformance.model import Array, Figures
+
+if TYPE_CHECKING:
+    from pca_conformance.diagnosis.trial import Moves, Trial
+
+_GUARDS = [10.0**-power for power in range(3, 17)] + [bounds.EPS32, bounds.EPS64]
+_SPECTRAL = ("explained_variance", "singular_values", "explained_variance_ratio")
+
+
+def _without(moves: "Moves", id: str) -> "Moves":
+    return tuple(move for move in moves if move.cause.id != id)
+
+
+def _flat(figures: Figures) -> tuple[Array, Array]:
+    values = figures.values
+    return values.flat[:GLIMPSE], np.broadcast_to(figures.slack, values.shape).flat[:GLIMPSE]
+
+
+def single_precision(trial: "Trial", moves: "Moves" = ()) -> bool:
+    """Some quantity consists of float32 numbers, to more digits than chance would allow."""
+    bits = 0.0
+    for figures in trial.given.figures.values():
+        values, slack = _flat(figures)
+        single = values.astype(np.float32)
+        if not (abs(single - values) > slack + 4 * bounds.EPS64 * abs(values)).any():
+            # 4.0 or 27.5 is a float32 number whoever computed it.
+            long = np.frexp(single)[0] * 2**14 % 1 != 0
+            sharpness = np.log2(np.spacing(abs(single)) / (2 * slack))[long]
+            bits += np.nansum(np.clip(sharpness, 0, 29))
+    return bool(bits >= 7)
+
+
+def running_sum(trial: "Trial", moves: "Moves") -> bool:
+    """A float32 sum from the first row to the last has the same bits everywhere: replay it."""
+    x = trial.yardstick.source.values
+    if not isinstance(x, np.ndarray):
+        return False
+    x, n = x.astype(np.float32), len(x)
+    mean = np.cumsum(x, axis=0)[-1] / np.float32(n)
+    variance = np.cumsum((x - mean) ** 2, axis=0)[-1] / (n - trial.recipe("std", moves).std_ddof)
+    for name, replayed in (("mean", mean), ("variance", variance), ("std", np.sqrt(variance))):
+        if name in trial.failing:
+            values, slack = _flat(trial.given.figures[name])
+            replayed = replayed[: len(values)]
+            return len(replayed) == len(values) and bool(
+                (abs(values - replayed) <= slack + 4 * bounds.EPS32 * abs(replayed)).all()
+            )
+    return False
+
+
+def cancellation(trial: "Trial", moves: "Moves") -> bool:
+    """Errors of the size ε·μ², in most entries; and sums of squares on the grid of those of μ²."""
+    recipe, others = trial.recipe("", moves), _without(moves, "cancellation")
+    table = trial.yardstick.table(recipe)
+    if table.offset < 100:
+        return False
+    for name in ("variance", "std", "covariance", *_SPECTRAL):
+        if name in trial.names and not trial.fit(name, others)[0].holds:
+            wide, sound = trial.target(name, moves), trial.target(name, others)
+            on_grid = _on_grid(trial, sound, moves)
+            if on_grid is not None:
+                return on_grid
+            # The bound is for the worst case, 2(n + 4)·ε·μ². Rounding is seldom near it.
+            typical = wide.bound / (2 * (table.n + 4))
+            visible = typical > 4 * (sound.bound + sound.given.slack)
+            ratio = (sound.error / typical)[visible | (sound.beyond > 1)]
+            usual = (ratio > 0.01) & (ratio < 8 * math.sqrt(table.n))
+            return bool(np.isinf(typical).any() or usual.mean() > 0.5)
+    return False
+
+
+def _on_grid(trial: "Trial", target: Target, moves: "Moves") -> bool | None:
+    """A difference of two numbers near n·μ² is a multiple of their spacing. None: cannot tell."""
+    recipe = trial.recipe(target.quantity, moves)
+    table = trial.yardstick.table(recipe)
+    values, slack = _flat(target.given)
+    squares = table.mean**2
+    if target.quantity == "std" or (target.quantity == "explained_variance" and recipe.sdev):
+        values, slack = np.nan_to_num(values) ** 2, 2 * values * slack + slack**2
+    if target.quantity in ("variance", "std"):
+        divisor, squares = table.n - recipe.std_ddof, squares[: len(values)]
+    elif target.quantity == "explained_variance" and len(values) == table.p and not recipe.scale:
+        if values.min() <= 0:  # a negative one may have been clipped, and the trace with it
+            return None
+        divisor, squares = trial.yardstick.divisor(recipe), squares.min(keepdims=True)
+        values, slack = values.sum(keepdims=True), slack.sum(keepdims=True)
+    else:
+        return None
+    slack = np.nan_to_num(slack) + 8 * table.p * bounds.epsilon(recipe) * abs(values)
+    verdicts = []
+    for count in (1, table.n, table.n / divisor):  # the difference is of means, or of sums
+        step = bounds.epsilon(recipe) * 2.0 ** np.floor(np.log2(squares * count)) / 2
+        step *= table.n / count / divisor
+        telling = slack < step / 8
+        if telling.any():
+            off = abs(values / step - np.rint(values / step)) * step
+            verdicts.append(bool((off <= slack)[telling].all()))
+    return any(verdicts) if verdicts else None
+
+
+def approximation(trial: "Trial", moves: "Moves") -> bool:
+    """No eigenvalue is high, and the errors are those of a subspace that has not converged."""
+    exact = _without(moves, "approximate")
+    name = next((name for name in _SPECTRAL if name in trial.names), None)
+    if name is None or trial.fit(name, exact)[0].holds:
+        return False
+    target = trial.target(name, exact)
+    deficit, visible = 1 - target.given.values / target.values, target.beyond > 1
+    table = trial.yardstick.table(trial.recipe(name, moves))
+    if (deficit[visible] < 0).any() or len(deficit) >= min(table.n - 1, table.p):
+        return False
+    if "components" not in trial.names:
+        return bool(visible.sum() >= 8 and deficit[0] < deficit.max() / 4)
+    # An eigenvalue's error is of second order in its vector's; other data would make it first.
+    found = {each.quantity: each for each in trial.targets("components", moves)}
+    if "captured_variance" not in found or trial.fit("components", exact)[0].holds:
+        return False
+    captured, products = found["captured_variance"], found["orthogonality"]
+    recipe = trial.recipe("components", moves)
+    if (products.error > products.bound - recipe.approximate).any():
+        return False
+    missed = np.cumsum(captured.values - captured.given.values) / np.cumsum(captured.values)
+    return bool(deficit.max() <= 2 * max(missed.max(), 0) ** 0.75 and deficit[0] <= deficit.max())
+
+
+def rotation(trial: "Trial", moves: "Moves") -> bool:
+    """All p components span everything, so any orthogonal matrix fits: then the scores must too."""
+    recipe = trial.recipe("components", moves)
+    counts = trial.given.counts(trial.yardstick.table(recipe).p)
+    if counts.get("components", 0) < trial.yardstick.table(recipe).p:
+        return bool({"components", "scores"} & counts.keys())
+    return "scores" in counts
+
+
+def unit_constants(trial: "Trial", moves: "Moves") -> bool:
+    """A constant column of z-scores that is the same nonzero number in several rows."""
+    return "z" in trial.names and len(trial.given.figures["z"].values) > 1
+
+
+def extreme(trial: "Trial") -> bool:
+    """Some column's squares do not fit in floating point."""
+    table, tiny = trial.yardstick.source, bounds.underflow(trial.recipe())
+    small = table.spread[~table.constant] < math.sqrt(tiny / bounds.epsilon(trial.recipe()))
+    return bool(small.any() or (table.rms > 0.5 / math.sqrt(tiny * table.n * table.p)).any())
+
+
+def out_of_range(trial: "Trial", moves: "Moves") -> bool:
+    """The data is extreme, and what differs has collapsed to zero, infinity or NaN."""
+    found = [trial.given.figures[name].values for name in trial.failing]
+    return extreme(trial) and all((~np.isfinite(each) | (each == 0)).any() for each in found)
+
+
+def guards(trial: "Trial") -> list[Changes]:
+    """The usual constant, and the way of adding it, that best give the std found in the answer."""
+    table = trial.yardstick.source
+    implied = _implied_std(trial)
+    if implied is None or np.sum(~table.constant[: len(implied)]) < min(2, table.p):
+        return []
+    amounts = np.array(_GUARDS)[:, None]
+    varies = ~table.constant[: len(implied)]
+    best: list[Changes] = []
+    for ddof in (0, 1):
+        std = (table.spread[: len(implied)] * math.sqrt(table.n / max(table.n - ddof, 1)))[varies]
+        forms = {
+            "add": std + amounts,
+            "add-to-variance": np.hypot(std, np.sqrt(amounts)),
+            "clip": np.maximum(std, amounts),
+        }
+        misfit, form, amount = min(
+            (float(each), form, amount)
+            for form, guarded in forms.items()
+            for each, amount in zip(
+                np.nan_to_num(abs(guarded / implied[varies] - 1), nan=np.inf).max(
+                    axis=1, initial=0
+                ),
+                _GUARDS,
+                strict=True,
+            )
+        )
+        if misfit < 0.01 and {"epsilon": (form, amount)} not in best:
+            best.append({"epsilon": (form, amount)})
+    return best
+
+
+def _implied_std(trial: "Trial") -> Array | None:
+    figures, yardstick = trial.given.figures, trial.yardstick
+    try:
+        if "z" in figures:
+            z = trial.given.fitted(figures["z"], yardstick.source.n, yardstick.source.p).values
+            z = z[:256, :256]
+            rows = yardstick.rows(trial.asked, len(z))[:, : z.shape[1]]
+            return np.asarray(np.linalg.norm(rows, axis=0) / np.linalg.norm(z, axis=0))
+        if "std" in figures:
+            return trial.given.fitted(figures["std"], yardstick.source.p).values[:256]
+    except ShapeError:
+        pass
+    return None

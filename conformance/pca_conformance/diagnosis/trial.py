@@ -1,0 +1,129 @@
+"""One set of given numbers, and the test of any hypothesis about them."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TypeAlias
+
+from msgspec.structs import replace
+
+from pca_conformance.checks.comparison import Comparison
+from pca_conformance.checks.given import GLIMPSE, Given, ShapeError
+from pca_conformance.checks.recipe import Memo, Recipe, trace
+from pca_conformance.checks.target import Target
+from pca_conformance.checks.yardstick import Yardstick
+from pca_conformance.diagnosis.catalog import CAUSES, Declaration
+from pca_conformance.diagnosis.cause import Cause, Changes
+from pca_conformance.model import Options
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """One variant of a cause."""
+
+    cause: Cause
+    changes: Changes
+    spared: frozenset[str] = frozenset()
+    """The quantities that it does not reach."""
+
+
+Moves: TypeAlias = tuple[Move, ...]
+
+
+@dataclass(frozen=True)
+class Fit:
+    holds: bool
+    bits: float = 0.0
+    """How much that says; 0 if the bound is too wide to confirm anything."""
+
+
+class Trial:
+    def __init__(
+        self,
+        yardstick: Yardstick,
+        given: Given,
+        options: Options,
+        declared: Sequence[Declaration] = (),
+        *,
+        unchecked: Sequence[str] = (),
+        refused: bool = False,
+    ) -> None:
+        self.yardstick, self.given, self.declared = yardstick, given, declared
+        self.refused = refused
+        self.names = [name for name in given.figures if name not in unchecked]
+        self.asked = Recipe.asked(options, single=yardstick.single)
+        self.fields: dict[str, frozenset[str]] = {}
+        self._comparison = Comparison(yardstick, given)
+        self._glimpse = Comparison(yardstick, given.glimpse())
+        self._fits = {name: Memo(partial(self._fit, name)) for name in self.names}
+
+    @cached_property
+    def conventions(self) -> Moves:
+        """What it declared. Of a convention's variants, that which it follows best."""
+        choices = []
+        for each in self.declared:
+            variants = CAUSES[each.id].changes(self)
+            if each.id == "approximate":
+                variants = [{"approximate": each.tolerance}]
+            spared = frozenset(self.names) - {each.quantity} if each.quantity else frozenset()
+            choices.append([Move(CAUSES[each.id], changes, spared) for changes in variants])
+        combinations = list(itertools.product(*filter(None, choices)))
+        if len(combinations) == 1:
+            return combinations[0]
+        failures = {}
+        for moves in combinations:
+            fits = (self._fits[name](_apply(self.asked, name, moves)) for name in self.names)
+            failures[moves] = sum(not fit.holds for fit in fits)
+            if not failures[moves]:
+                break
+        return min(failures, key=failures.__getitem__)
+
+    def recipe(self, name: str = "", moves: Moves = ()) -> Recipe:
+        return _apply(self.asked, name, self.conventions + moves)
+
+    def targets(self, name: str, moves: Moves = ()) -> list[Target]:
+        """All targets of a quantity, noting in `fields` what they depend on."""
+        targets, self.fields[name] = trace(
+            lambda recipe: list(self._comparison.targets(name, recipe)), self.recipe(name, moves)
+        )
+        return targets
+
+    def target(self, name: str, moves: Moves = ()) -> Target:
+        return next(self._comparison.targets(name, self.recipe(name, moves)))
+
+    def fit(self, name: str, moves: Moves = ()) -> tuple[Fit, frozenset[str]]:
+        """Whether the moves reproduce a quantity, and the fields on which that depends."""
+        return self._fits[name].trace(self.recipe(name, moves))
+
+    def holds(self, moves: Moves) -> bool:
+        return all(self.fit(name, moves)[0].holds for name in self.by_cost)
+
+    @cached_property
+    def failing(self) -> list[str]:
+        return [name for name in self.names if not self.fit(name)[0].holds]
+
+    @cached_property
+    def by_cost(self) -> list[str]:
+        """Vectors before matrices: they are cheaper to test, and depend on fewer choices."""
+        return sorted(self.names, key=lambda name: self.given.figures[name].values.ndim == 2)
+
+    def _fit(self, name: str, recipe: Recipe) -> Fit:
+        large = self.given.figures[name].values.size > GLIMPSE
+        try:
+            if large and next(self._glimpse.targets(name, recipe)).status == "beyond":
+                return Fit(False)
+            targets = self._comparison.targets(name, recipe)
+            first = next(targets)
+            if any(target.status == "beyond" for target in itertools.chain([first], targets)):
+                return Fit(False)
+        except ShapeError:
+            return Fit(False)
+        return Fit(True, first.bits if first.status == "within" else 0.0)
+
+
+def _apply(recipe: Recipe, name: str, moves: Moves) -> Recipe:
+    for move in moves:
+        if name not in move.spared:
+            recipe = replace(recipe, **move.changes)
+    return recipe

@@ -1,0 +1,218 @@
+"""Explaining results that someone has in hand, with no code to run."""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pca_conformance import documents
+from pca_conformance.checks.given import Given, take, transpose
+from pca_conformance.checks.yardstick import Yardstick
+from pca_conformance.diagnosis import search
+from pca_conformance.diagnosis.catalog import lookup, parse_declarations
+from pca_conformance.diagnosis.findings import finding
+from pca_conformance.diagnosis.trial import Trial
+from pca_conformance.diagnosis.verdict import Verdict, diagnose, ignore, measure
+from pca_conformance.errors import InputError
+from pca_conformance.model import Figures, Options
+from pca_conformance.quantities import QUANTITIES
+from pca_conformance.reports.explanation import Contrast, Explanation, Word
+from pca_conformance.runner.asking import WIDEST_COVARIANCE
+from pca_conformance.tables import read_data, read_figures
+
+STREAMED_ENTRIES = 2**21
+"""Of data that is not in memory, so many entries' worth of leading rows are checked."""
+
+_SPOKEN = {
+    "python": "python|numpy|scipy|sklearn|scikit|pandas|py",
+    "julia": "julia|jl",
+    "r": "r|prcomp|princomp",
+    "octave": "octave|matlab",
+}
+
+
+def explain(
+    data: Any,
+    *,
+    name: str = "",
+    declare: Sequence[str] = (),
+    columns: Sequence[str] | None = None,
+    dask: str | None = None,
+    **given: Any,
+) -> Explanation:
+    """Do these results match the data, and if not, why?
+
+    `given` holds quantities (`std=...`, `components=...`) as arrays, data frames, files or typed
+    text, and what was meant: `ddof`, `scale`, `scale_ddof`, `whiten`, `variance_fraction`.
+    """
+    quantities = {key: given.pop(key) for key in QUANTITIES if key in given}
+    figures = _read(quantities)
+    yardstick, options = prepare(data, given, columns, dask)
+    told = _explain(yardstick, options, figures, name, declare)
+    told.notices[:0] = yardstick.dataset.notices
+    return told
+
+
+def compare(
+    data: Any,
+    results: Mapping[str, Mapping[str, Any]],
+    *,
+    declare: Sequence[str] = (),
+    columns: Sequence[str] | None = None,
+    dask: str | None = None,
+    **meant: Any,
+) -> Contrast:
+    """What each of two results does, and what makes them agree: `{"R": {...}, "Python": {...}}`."""
+    if len(results) != 2:
+        raise InputError(f"two results are compared at a time, not {len(results)}")
+    figures = {name: _read(quantities) for name, quantities in results.items()}
+    yardstick, options = prepare(data, meant, columns, dask)
+    sides = [_explain(yardstick, options, each, name, declare) for name, each in figures.items()]
+    faults = [[id for id in side.causes if lookup(id).kind != "free"] for side in sides]
+    own = [[id for id in mine if id not in theirs] for mine, theirs in (faults, faults[::-1])]
+    sentences = []
+    for side, all_ids, ids in zip(sides, faults, own, strict=True):
+        if defects := [id for id in all_ids if lookup(id).kind == "defect"]:
+            sentences.append(f"{side.name} is wrong ({', '.join(defects)}).")
+        elif side.verdict == "unexplained":
+            sentences.append(f"{side.name} is not a PCA of this data by any known rule.")
+        else:
+            sentences.append(
+                f"{side.name} is {'right' if side.verdict != 'ambiguous' else 'ambiguous'}."
+            )
+        if ids:
+            sentences.append(f"To agree, undo {' + '.join(ids)} in {side.name}.")
+    words = {side.verdict for side in sides}
+    worst: tuple[Word, ...] = ("unexplained", "ambiguous", "explained", "match")
+    verdict = next(word for word in worst if word in words)
+    if verdict == "explained" and not any(own):
+        sentences.append(f"They agree with each other: both do {' + '.join(faults[0])}.")
+    free = [id for side in sides for id in side.causes if lookup(id).kind == "free"]
+    return Contrast(
+        verdict=verdict,
+        causes=list(dict.fromkeys([*free, *own[0], *own[1]])),
+        undecided=list(dict.fromkeys(id for side in sides for id in side.undecided)),
+        sides=sides,
+        summary=" ".join(sentences),
+        notices=list(yardstick.dataset.notices),
+    )
+
+
+def prepare(
+    data: Any,
+    meant: Mapping[str, Any],
+    columns: Sequence[str] | None = None,
+    dask: str | None = None,
+) -> tuple[Yardstick, Options]:
+    """The truth about someone's data, and their options, checked against its size."""
+    known = [*QUANTITIES, *Options.__struct_fields__]
+    for key in meant.keys() - known:
+        raise InputError(f"unknown keyword {key!r}{documents.suggestion(key, known)}")
+    plain = {key: v.item() if isinstance(v, np.generic) else v for key, v in meant.items()}
+    options = documents.validate(Path("options"), plain, Options)
+    dataset = read_data(data, columns=columns, dask=dask)
+    if (ddof := max(options.ddof, options.scale_ddof)) >= dataset.values.shape[0]:
+        raise InputError(f"ddof is {ddof}, but the data has only {dataset.values.shape[0]} rows")
+    with np.errstate(all="ignore"):
+        return Yardstick(dataset), options
+
+
+def _read(quantities: Mapping[str, Any]) -> dict[str, Figures]:
+    known = [name for name in QUANTITIES if not name.startswith("new_")]
+    for key in quantities.keys() - known:
+        raise InputError(f"unknown quantity {key!r}{documents.suggestion(key, known)}")
+    figures = {q: read_figures(v, q) for q, v in quantities.items() if v is not None}
+    if not figures:
+        raise InputError("there is nothing to explain: give a result, such as --std 1.2,3.4")
+    return figures
+
+
+def _orientations(yardstick: Yardstick, figures: Mapping[str, Figures]) -> Iterator[Given]:
+    """Tables with a row per observation may be either way up. The likelier way comes first."""
+    n, p = yardstick.source.n, yardstick.source.p
+    ways = []
+    for name, each in figures.items():
+        both = [each]
+        if QUANTITIES[name][:1] == "n" and each.values.ndim == 2:
+            fitting = [
+                way
+                for way in (each, transpose(each))
+                if (np.array(way.values.shape) <= (n, max(p, n * (name == "scores")))).all()
+            ]
+            whole = [way for way in fitting if len(way.values) == n]
+            both = whole or fitting or both
+            if whole and whole[0] is not each and name == "scores":
+                both = [*whole, each]  # it may be of the wrong axis instead
+            if not isinstance(yardstick.source.values, np.ndarray):
+                both = [take(way, slice(max(2, STREAMED_ENTRIES // p))) for way in both]
+        ways.append(both)
+    for choice in itertools.product(*ways):
+        yield Given.of(dict(zip(figures, choice, strict=True)), partial=True)
+
+
+def _explain(
+    yardstick: Yardstick,
+    options: Options,
+    figures: Mapping[str, Figures],
+    name: str,
+    declare: Sequence[str],
+) -> Explanation:
+    if "covariance" in figures and yardstick.source.p > max(
+        WIDEST_COVARIANCE, len(figures["covariance"].values)
+    ):
+        raise InputError(f"past {WIDEST_COVARIANCE:,} columns, give all of the covariance or none")
+    unchecked = ("n_components",) if options.variance_fraction is None else ()
+    if set(figures) <= set(unchecked):
+        raise InputError("--n-components alone can only be checked against a --variance-fraction")
+    declared = parse_declarations(declare)
+    tried: list[Verdict] = []
+    with np.errstate(all="ignore"):
+        for given in _orientations(yardstick, figures):
+            trial = Trial(yardstick, given, options, declared, unchecked=unchecked)
+            tried.append(verdict := measure(trial, (), ignore))
+            if verdict.outcome == "fail":
+                verdict.blame(diagnose(trial))
+            if verdict.outcome != "fail" or verdict.explanations:
+                break
+        else:
+            verdict = tried[0]
+        if verdict.outcome == "unsupported":
+            raise InputError(f"nothing can be said: {verdict.message}")
+        return _told(verdict, name)
+
+
+def _told(verdict: Verdict, name: str) -> Explanation:
+    trial = verdict.trial
+    assert trial
+    sets = [search.ids(moves) for moves in verdict.explanations]
+    shared = [id for id in search.ids(verdict.moves) if all(id in each for each in sets)]
+    doubtful = list(dict.fromkeys(id for each in sets for id in each if id not in shared))
+    word: Word = "match"
+    if verdict.outcome != "pass":
+        word = "unexplained" if not sets else "explained" if len(sets) == 1 else "ambiguous"
+    free, undecided = [], []
+    if word != "unexplained":
+        free = measure(trial, verdict.moves, ignore).free if sets else verdict.free
+        undecided = search.undecided(trial, verdict.moves)
+    spoken = [key for key, words in _SPOKEN.items() if re.search(rf"\b({words})\b", name, re.I)]
+    told = Explanation(
+        verdict=word,
+        name=name,
+        causes=free + shared,
+        undecided=list(dict.fromkeys(doubtful + undecided)),
+        candidates=sets if word == "ambiguous" else [],
+        findings=[finding(id, spoken) for id in shared + doubtful + free],
+        checks=verdict.checks,
+    )
+    for quantity, figures in trial.given.figures.items():
+        axes, shape = QUANTITIES[quantity], figures.values.shape
+        whole = trial.yardstick.shape(quantity, 0)
+        if word != "unexplained" and len(shape) == len(axes) and quantity != "components":
+            if any(have < want for have, want in zip(shape, whole, strict=True)):
+                told.notices.append(
+                    f"of {quantity}, the leading {'×'.join(map(str, shape))} entries were checked"
+                )
+    return told

@@ -1,0 +1,1 @@
+"""Asks every implementation every case, and gathers the report."""

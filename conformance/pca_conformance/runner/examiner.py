@@ -1,0 +1,286 @@
+"""One implementation's way through the fixtures."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+from msgspec import structs
+
+from pca_conformance.checks import properties, signs, stated
+from pca_conformance.checks.comparison import Comparison
+from pca_conformance.checks.recipe import Recipe
+from pca_conformance.checks.target import Target
+from pca_conformance.checks.yardstick import Yardstick
+from pca_conformance.diagnosis.catalog import CAUSES, parse_declarations
+from pca_conformance.diagnosis.search import ids
+from pca_conformance.diagnosis.trial import Move, Moves, Trial
+from pca_conformance.diagnosis.verdict import Judge, Verdict
+from pca_conformance.fixtures.model import Case
+from pca_conformance.model import Answer, Implementation, Request
+from pca_conformance.results import (
+    SEVERITY,
+    CaseResult,
+    Check,
+    ImplementationInfo,
+    Result,
+    Spotlight,
+)
+from pca_conformance.runner import pictures
+from pca_conformance.runner.asking import request_for
+from pca_conformance.runner.sheet import SPECTRUM, Sheet
+
+
+@dataclass
+class _Seen:
+    """What is kept of one case's targets."""
+
+    certified: list[Check] = field(default_factory=list)
+    signs: str = ""
+    targets: dict[str, Target] = field(default_factory=dict)
+
+
+class Examiner:
+    def __init__(
+        self,
+        implementation: Implementation,
+        declare: Sequence[str] = (),
+        *,
+        keep: Path | None = None,
+        with_pictures: bool = False,
+    ) -> None:
+        """Starts the implementation."""
+        self.implementation, self._keep, self._with_pictures = implementation, keep, with_pictures
+        self.profile = implementation.start()
+        self.spotlights: list[Spotlight] = []
+        self._conventions = list(dict.fromkeys([*self.profile.conventions, *declare]))
+        self._judge = Judge(
+            parse_declarations(self._conventions),
+            "n_components" in self.profile.keywords,
+            self._ask,
+        )
+        self._sign_rules = signs.SignRules()
+        self._seconds = 0.0
+        self._open: list[tuple[Result, CaseResult, Verdict]] = []
+        """Cases that several sets of causes explain equally well."""
+
+    def info(self) -> ImplementationInfo:
+        return ImplementationInfo(
+            name=self.implementation.name,
+            version=self.profile.version,
+            language=self.profile.language,
+            versions=dict(self.profile.versions),
+            conventions=self._conventions,
+            sign_rule=self._sign_rules.rule,
+            seconds=round(self._seconds, 3),
+        )
+
+    def examine(self, sheet: Sheet) -> Result:
+        result = Result(
+            implementation=self.implementation.name, fixture=sheet.fixture.name, outcome="pass"
+        )
+        with np.errstate(all="ignore"):
+            for case in sheet.fixture.cases:
+                self._case(sheet, case, result)
+        _sum_up(result)
+        return result
+
+    def settle(self) -> None:
+        """Where one case could not tell causes apart, go by what the other cases showed."""
+        for result, case, verdict in self._open:
+            verdict.blame(sorted(verdict.explanations, key=self._unfamiliar))
+            case.outcome, case.declare = verdict.outcome, verdict.declare
+            case.causes = verdict.free + ids(verdict.moves)
+            if self._unfamiliar(verdict.moves):
+                others = " or ".join(" + ".join(ids(moves)) for moves in verdict.explanations[1:])
+                case.message += f" (this case cannot rule out {others})"
+            _sum_up(result)
+        self._open.clear()
+
+    def _unfamiliar(self, moves: Moves) -> int:
+        return len(set(ids(moves)) - self._judge.established)
+
+    def _ask(self, request: Request) -> Answer:
+        answer = self.implementation.ask(request)
+        self._seconds += answer.seconds
+        return answer
+
+    def _case(self, sheet: Sheet, case: Case, result: Result) -> None:
+        declared = {each.id for each in self._judge.declared}
+        request = request_for(case, sheet.yardstick, self.profile.keywords, declared)
+        if isinstance(request, str):
+            result.cases.append(CaseResult(case=case.name, outcome="unsupported", message=request))
+            return
+        answer, seen = self._ask(request), _Seen()
+        limit = case.options.n_components
+
+        def inspect(target: Target) -> None:
+            self._inspect(sheet, case, target, result, seen)
+
+        verdict = self._judge.judge(sheet.yardstick, request, answer, limit=limit, inspect=inspect)
+        if verdict.outcome == "pass" and verdict.trial and verdict.checks:
+            if sheet.fixture.builtin:
+                _certify(verdict, verdict.trial, case, seen.certified)
+            if case.properties and verdict.outcome == "pass":
+                request = self._properties(verdict, request, seen.targets, limit)
+        if verdict.outcome in ("pass", "convention"):
+            _check_fixture(verdict, sheet.stated_checks(case))
+        for check in verdict.checks:
+            check.case = case.name
+        told = CaseResult(
+            case=case.name,
+            outcome=verdict.outcome,
+            causes=verdict.free + ids(verdict.moves),
+            declare=verdict.declare,
+            declared=list(answer.conventions),
+            message=verdict.message,
+            note=answer.note,
+            signs=seen.signs,
+            seconds=round(answer.seconds, 4),
+        )
+        if told.differs and self._keep:
+            told.reproducer = self.implementation.keep(request, self._folder(result, case))
+        if len(verdict.explanations) > 1:
+            self._open.append((result, told, replace(verdict, trial=None)))
+        result.cases.append(told)
+        result.checks += verdict.checks
+        self._spotlight(sheet, case, answer, request)
+
+    def _inspect(
+        self, sheet: Sheet, case: Case, target: Target, result: Result, seen: _Seen
+    ) -> None:
+        name = target.quantity
+        if case.properties:
+            seen.targets[name] = target
+        if sheet.fixture.builtin and name in case.expect:
+            if certified := stated.against_certified(target, case.expect[name]):
+                seen.certified.append(certified.check())
+        if target.signs is not None and target.status == "within":
+            self._sign_rules.observe(target)
+            if name == "components":
+                seen.signs = signs.pattern(target)
+        if name == "explained_variance" and case is sheet.scree_case:
+            values = np.atleast_1d(target.given.values)[:SPECTRUM]
+            result.spectrum = values[np.isfinite(values)].tolist()
+        if self._with_pictures and (shape := sheet.yardstick.dataset.image_shape):
+            titles = {picture.title for picture in result.pictures}
+            result.pictures += [
+                p for p in pictures.pictures(target, shape) if p.title not in titles
+            ]
+
+    def _properties(
+        self, verdict: Verdict, request: Request, before: dict[str, Target], limit: int | None
+    ) -> Request:
+        """Adds their checks to a passing verdict. Returns the request at which one broke, if any."""
+        assert verdict.trial
+        yardstick = verdict.trial.yardstick
+        verdict.checks += [each.check() for each in properties.round_trip(request, before)]
+        new_rows = "new_rows" in self.profile.keywords
+        for variation in properties.variations(yardstick, request, new_rows=new_rows):
+            asked = variation.request
+            dataset = replace(yardstick.dataset, values=asked.data, new_rows=asked.new_rows)
+            after: dict[str, Target] = {}
+            again = self._judge.judge(
+                Yardstick(dataset),
+                asked,
+                self._ask(asked),
+                limit=limit,
+                inspect=lambda target, after=after: after.update({target.quantity: target}),  # type: ignore[misc]
+            )
+            if again.outcome not in ("pass", "unsupported"):
+                for check in again.checks:
+                    check.quantity = f"{variation.name}:{check.quantity}"
+                verdict.checks += [check for check in again.checks if check.status == "beyond"]
+                verdict.outcome, verdict.explanations = again.outcome, again.explanations
+                verdict.message = f"under {variation.name}: {again.message}"
+                return asked
+            first = before
+            if variation.name == "repeat" and again.trial:
+                first, after = _exact(verdict.trial), _exact(again.trial)
+            checks = [each.check() for each in properties.invariants(variation, first, after)]
+            verdict.checks += checks
+            if broken := next((check for check in checks if check.status == "beyond"), None):
+                whitened = verdict.trial.recipe().score_unit != "raw"
+                causes = {"repeat": "nondeterministic", "transform": whitened and "whitened-null"}
+                id = causes.get(variation.name)
+                verdict.blame([(Move(CAUSES[id], {}),)] if id else [])
+                verdict.message = f"{broken.quantity}: {broken.detail}".replace(
+                    "is right", "came before"
+                )
+                return asked
+        return request
+
+    def _folder(self, result: Result, case: Case) -> Path:
+        assert self._keep
+        stem = re.sub(r"[^\w=-]+", "_", f"{result.implementation}--{result.fixture}--{case.name}")
+        folder, count = self._keep / stem[-150:], 1
+        while folder.exists():
+            count += 1
+            folder = self._keep / f"{stem[-150:]}-{count}"
+        return folder
+
+    def _spotlight(self, sheet: Sheet, case: Case, answer: Answer, request: Request) -> None:
+        highlight = sheet.fixture.highlight
+        if highlight is None or "std" not in case.quantities:
+            return
+        values = {}
+        for name in ("mean", "std"):
+            found = np.ravel(answer.values.get(name, ()))
+            if len(found) == request.data.shape[1] and np.isfinite(found[highlight.column]):
+                values[name] = float(found[highlight.column])
+        if values:
+            divisor = [text for text in self._conventions if text.startswith("std-divisor")]
+            remark = "" if "ddof" in self.profile.keywords else "has no ddof"
+            self.spotlights.append(
+                Spotlight(
+                    title=highlight.title,
+                    source=self.implementation.name,
+                    ddof=case.options.ddof,
+                    mean=values.get("mean"),
+                    std=values.get("std"),
+                    remark=divisor[0] if divisor else remark,
+                )
+            )
+
+
+def _exact(trial: Trial) -> dict[str, Target]:
+    """Targets with the bounds of rounding alone: a solver may be approximate, but not erratic."""
+    comparison = Comparison(trial.yardstick, trial.given)
+    return {
+        name: next(comparison.targets(name, structs.replace(trial.recipe(name), approximate=0.0)))
+        for name in trial.names
+    }
+
+
+def _certify(verdict: Verdict, trial: Trial, case: Case, certified: list[Check]) -> None:
+    """Where no convention is in play, the certified values have the last word."""
+    asked = Recipe.asked(case.options, single=trial.asked.single)
+    for check in certified:
+        recipe = trial.recipe(check.quantity)
+        if any(getattr(recipe, f) != getattr(asked, f) for f in trial.fields[check.quantity]):
+            continue
+        at = next(i for i, each in enumerate(verdict.checks) if each.quantity == check.quantity)
+        plain = verdict.checks[at]
+        digits = min(plain.digits, check.digits)
+        if check.error * plain.tolerance > plain.error * check.tolerance:
+            verdict.checks[at] = check
+        verdict.checks[at].digits = digits
+        if check.status == "beyond":
+            verdict.checks[at], verdict.outcome = check, "fail"
+            verdict.message = f"{check.quantity}, of the certified entries: {check.detail}"
+
+
+def _check_fixture(verdict: Verdict, checks: list[Check]) -> None:
+    verdict.checks += checks
+    if wrong := next((check for check in checks if check.status == "beyond"), None):
+        verdict.blame([])
+        verdict.message = (
+            f"the fixture's own figures disagree with the reference. {wrong.quantity}: "
+            f"{wrong.detail}. Check them; rounded figures belong under `published`"
+        )
+
+
+def _sum_up(result: Result) -> None:
+    result.outcome = max((case.outcome for case in result.cases), key=SEVERITY.index)
+    result.causes = list(dict.fromkeys(id for case in result.cases for id in case.causes))
