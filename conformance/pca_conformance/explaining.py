@@ -14,8 +14,9 @@ from pca_conformance.checks.yardstick import Yardstick
 from pca_conformance.diagnosis import search
 from pca_conformance.diagnosis.catalog import lookup, parse_declarations
 from pca_conformance.diagnosis.findings import finding
+from pca_conformance.diagnosis.inquiry import diagnose
 from pca_conformance.diagnosis.trial import Trial
-from pca_conformance.diagnosis.verdict import Verdict, diagnose, ignore, measure
+from pca_conformance.diagnosis.verdict import Verdict, ignore, measure
 from pca_conformance.errors import InputError
 from pca_conformance.model import Figures, Options
 from pca_conformance.quantities import QUANTITIES

@@ -83,6 +83,9 @@ class Recipe(Struct, frozen=True, kw_only=True):
         )
 
 
+WIDENING = {"single", "long_sum", "cancellation", "approximate"}
+
+
 class _Watched:
     """A recipe that notes which of its fields are read."""
 

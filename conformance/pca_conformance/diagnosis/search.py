@@ -49,32 +49,31 @@ def candidates(trial: Trial) -> list[Move]:
 
 
 def shortest(
-    trial: Trial, *, established: Collection[str] = (), can_ask: bool = False
+    trial: Trial, moves: Sequence[Move], *, piecemeal: bool, established: Collection[str] = ()
 ) -> list[Moves]:
-    """All the equally short explanations, one per set of ids; none if there is none.
+    """All the equally short explanations by these moves, one per set of ids.
 
-    `established` are causes that this implementation has shown before. They are tried first.
+    Piecemeal, a cause may reach some quantities only: the mean that is reported may be right, and
+    never subtracted. `established` causes have been shown before, and need no new evidence.
     """
+    for size in range(1, 1 + (MOST_PIECEMEAL if piecemeal else MOST_CAUSES)):
+        walk = _Walk(trial, size, piecemeal, established)
+        found: dict[frozenset[str], Moves] = {}
+        for each in walk.sets(moves):
+            key = frozenset(ids(each))
+            if key not in found and _credible(trial, each, established):
+                found[key] = each
+        if found or not walk.cut_short:
+            return list(found.values())
+    return []
+
+
+def passes(trial: Trial, *, can_ask: bool = False) -> list[tuple[list[Move], bool]]:
+    """The moves to search and whether piecemeal, in order of preference; the last two are loose."""
     moves = [move for move in candidates(trial) if not (can_ask and move.cause.ask_first)]
-    known = [move for move in moves if move.cause.id in established]
     stiff = [move for move in moves if move.cause.freedom == Freedom.REPLAYED]
     fitted = [move for move in moves if move.cause.freedom <= Freedom.FITTED]
-    # Piecemeal: a cause may reach some quantities only, as when the mean that is reported is right
-    # but is never subtracted.
-    passes = [(stiff, False), (fitted, False), (fitted, True), (moves, False), (moves, True)]
-    for allowed, piecemeal in [(known, False), (known, True)] * bool(known) + passes:
-        for size in range(1, 1 + (MOST_PIECEMEAL if piecemeal else MOST_CAUSES)):
-            walk = _Walk(trial, size, piecemeal)
-            found: dict[frozenset[str], Moves] = {}
-            for each in walk.sets(allowed):
-                key = frozenset(ids(each))
-                if key not in found and _credible(trial, each, established):
-                    found[key] = each
-            if found:
-                return list(found.values())
-            if not walk.cut_short:
-                break
-    return []
+    return [(stiff, False), (fitted, False), (fitted, True), (moves, False), (moves, True)]
 
 
 def undecided(trial: Trial, moves: Moves) -> list[str]:
@@ -103,16 +102,16 @@ def _moved(trial: Trial, name: str, before: Moves, after: Moves) -> bool:
 
 def _credible(trial: Trial, moves: Moves, established: Collection[str]) -> bool:
     """Fitting is not enough: with few digits, or wide bounds, something always fits."""
-    new = [move.cause for move in moves if move.cause.id not in established]
-    if not all(cause.signature(trial, moves) for cause in new if cause.signature):
-        return False
-    if any(cause.signature for cause in (move.cause for move in moves)) and len(new) <= 1:
-        return True
+    new = [move for move in moves if move.cause.id not in established]
+    for move in new:
+        others = tuple(each for each in moves if each is not move)
+        missed = [name for name in trial.names if not trial.fit(name, others)[0].holds]
+        if not any(move.widens or trial.predicts(name, moves, others) for name in missed):
+            return False
+        if move.cause.signature and not move.cause.signature(trial, moves):
+            return False
     bits = sum(trial.fit(name, moves)[0].bits for name in trial.names)
-    if len(new) > 1:
-        return bits >= BITS_PER_CAUSE * len(new)
-    telling = [trial.fit(name, moves)[0].bits > 0 for name in trial.failing]
-    return not new or new[0].whole or any(telling)
+    return len(new) < 2 or bits >= BITS_PER_CAUSE * len(new)
 
 
 def _clash(trial: Trial, one: Move, other: Move) -> bool:
@@ -127,7 +126,10 @@ def _clash(trial: Trial, one: Move, other: Move) -> bool:
 class _Walk:
     """Visits, once each, the sets of exactly `size` moves that reproduce every quantity."""
 
-    def __init__(self, trial: Trial, size: int, piecemeal: bool) -> None:
+    def __init__(
+        self, trial: Trial, size: int, piecemeal: bool, established: Collection[str]
+    ) -> None:
+        self._established = established
         self._trial, self._size, self._piecemeal = trial, size, piecemeal
         self.cut_short = False
         """A larger size would have more to try."""
@@ -156,9 +158,11 @@ class _Walk:
         read: frozenset[str] = frozenset()
         for count in range(len(optional) + 1):
             for spared in itertools.combinations(optional, count):
-                fit, fields = self._trial.fit(name, tuple(m for m in chosen if m not in spared))
+                moves = tuple(move for move in chosen if move not in spared)
+                fit, fields = self._trial.fit(name, moves)
                 read |= fields
-                if fit.holds:
+                granted = tuple(m for m in moves if m.widens or m.cause.id in self._established)
+                if fit.holds and self._trial.predicts(name, moves, granted):
                     return spared, read
         return None, read
 

@@ -31,18 +31,25 @@ def _flat(figures: Figures) -> tuple[Array, Array]:
     return values.flat[:GLIMPSE], np.broadcast_to(figures.slack, values.shape).flat[:GLIMPSE]
 
 
+def _single_bits(figures: Figures) -> float:
+    """−log₂ of the chance that these are float32 numbers by accident; −1 if they are not."""
+    values, slack = _flat(figures)
+    single = values.astype(np.float32)
+    if (abs(single - values) > slack + 4 * bounds.EPS64 * abs(values)).any():
+        return -1
+    long = np.frexp(single)[0] * 2**14 % 1 != 0  # 27.5 is a float32 number whoever computed it
+    sharpness = np.log2(np.spacing(abs(single)) / (2 * slack))[long]
+    return float(np.nansum(np.clip(sharpness, 0, 29)))
+
+
 def single_precision(trial: "Trial", moves: "Moves" = ()) -> bool:
     """Some quantity consists of float32 numbers, to more digits than chance would allow."""
-    bits = 0.0
-    for figures in trial.given.figures.values():
-        values, slack = _flat(figures)
-        single = values.astype(np.float32)
-        if not (abs(single - values) > slack + 4 * bounds.EPS64 * abs(values)).any():
-            # 4.0 or 27.5 is a float32 number whoever computed it.
-            long = np.frexp(single)[0] * 2**14 % 1 != 0
-            sharpness = np.log2(np.spacing(abs(single)) / (2 * slack))[long]
-            bits += np.nansum(np.clip(sharpness, 0, 29))
-    return bool(bits >= 7)
+    bits = [_single_bits(figures) for figures in trial.given.figures.values()]
+    if sum(each for each in bits if each > 0) < 7:
+        return False
+    # Cancellation leaves short numbers too. Where the bounds tell nothing, all must be float32.
+    telling = (trial.fit(name, moves)[0].bound < np.inf for name in trial.failing)
+    return not moves or min(bits) >= 0 or any(each.any() for each in telling)
 
 
 def running_sum(trial: "Trial", moves: "Moves") -> bool:
@@ -139,12 +146,14 @@ def approximation(trial: "Trial", moves: "Moves") -> bool:
 
 
 def rotation(trial: "Trial", moves: "Moves") -> bool:
-    """All p components span everything, so any orthogonal matrix fits: then the scores must too."""
-    recipe = trial.recipe("components", moves)
-    counts = trial.given.counts(trial.yardstick.table(recipe).p)
-    if counts.get("components", 0) < trial.yardstick.table(recipe).p:
-        return bool({"components", "scores"} & counts.keys())
-    return "scores" in counts
+    """A real turn. All p components span everything, so then the scores must turn with them."""
+    p = trial.yardstick.table(trial.recipe("components", moves)).p
+    counts = trial.given.counts(p)
+    name = "components" if "components" in counts else "scores"
+    if name not in counts or (counts.get("components", 0) >= p and "scores" not in counts):
+        return False
+    unturned = trial.target(name, _without(moves, "rotated"))
+    return bool((unturned.error > 0.01 * unturned.scale).any())
 
 
 def unit_constants(trial: "Trial", moves: "Moves") -> bool:

@@ -1,21 +1,24 @@
 """One set of given numbers, and the test of any hypothesis about them."""
 
 import itertools
+import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TypeAlias
 
+import numpy as np
 from msgspec.structs import replace
 
+from pca_conformance.checks.bounds import TOO_WIDE
 from pca_conformance.checks.comparison import Comparison
 from pca_conformance.checks.given import GLIMPSE, Given, ShapeError
-from pca_conformance.checks.recipe import Memo, Recipe, trace
+from pca_conformance.checks.recipe import WIDENING, Memo, Recipe, trace
 from pca_conformance.checks.target import Target
 from pca_conformance.checks.yardstick import Yardstick
 from pca_conformance.diagnosis.catalog import CAUSES, Declaration
 from pca_conformance.diagnosis.cause import Cause, Changes
-from pca_conformance.model import Options
+from pca_conformance.model import Array, Options
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,11 @@ class Move:
     spared: frozenset[str] = frozenset()
     """The quantities that it does not reach."""
 
+    @property
+    def widens(self) -> bool:
+        """It predicts no other numbers, but allows larger errors."""
+        return bool(self.changes) and self.changes.keys() <= WIDENING
+
 
 Moves: TypeAlias = tuple[Move, ...]
 
@@ -35,7 +43,9 @@ Moves: TypeAlias = tuple[Move, ...]
 class Fit:
     holds: bool
     bits: float = 0.0
-    """How much that says; 0 if the bound is too wide to confirm anything."""
+    """How much that says."""
+    bound: Array = field(default_factory=lambda: np.zeros(0))
+    """Per entry or vector; infinite where it is too wide to confirm anything."""
 
 
 class Trial:
@@ -57,6 +67,7 @@ class Trial:
         self._comparison = Comparison(yardstick, given)
         self._glimpse = Comparison(yardstick, given.glimpse())
         self._fits = {name: Memo(partial(self._fit, name)) for name in self.names}
+        self._misses = {name: Memo(partial(self._miss, name)) for name in self.names}
 
     @cached_property
     def conventions(self) -> Moves:
@@ -119,7 +130,29 @@ class Trial:
                 return Fit(False)
         except ShapeError:
             return Fit(False)
-        return Fit(True, first.bits if first.status == "within" else 0.0)
+        telling = np.where(first.bound <= TOO_WIDE * first.scale, first.bound, np.inf)
+        return Fit(True, first.bits, np.broadcast_to(telling, first.error.shape).ravel())
+
+    def predicts(self, name: str, moves: Moves, before: Moves) -> bool:
+        """The moves reproduce what `before` missed, and do not just blur it.
+
+        A wrong recipe can be so ill-conditioned that its bounds admit any answer.
+        """
+        if self.fit(name, before)[0].holds:
+            return True
+        bound = self.fit(name, moves)[0].bound
+        size, at, needed = self._misses[name](self.recipe(name, before))
+        return bool(bound[at] <= needed if size == len(bound) else bound.min() < np.inf)
+
+    def _miss(self, name: str, recipe: Recipe) -> tuple[int, int, float]:
+        """The number of entries, the worst of them, and a bound that would see its error."""
+        try:
+            target = next(self._comparison.targets(name, recipe))
+        except ShapeError:
+            return 0, 0, 0.0
+        at = int(np.argmax(target.beyond))
+        error, bound = (each.flat[at] for each in np.broadcast_arrays(target.error, target.bound))
+        return target.beyond.size, at, min(max(error / 8, 2 * bound), sys.float_info.max)
 
 
 def _apply(recipe: Recipe, name: str, moves: Moves) -> Recipe:

@@ -14,9 +14,10 @@ from pca_conformance.checks.recipe import Recipe
 from pca_conformance.checks.target import Target
 from pca_conformance.checks.yardstick import Yardstick
 from pca_conformance.diagnosis.catalog import CAUSES, parse_declarations
+from pca_conformance.diagnosis.judge import Judge
 from pca_conformance.diagnosis.search import ids
 from pca_conformance.diagnosis.trial import Move, Moves, Trial
-from pca_conformance.diagnosis.verdict import Judge, Verdict
+from pca_conformance.diagnosis.verdict import Verdict
 from pca_conformance.fixtures.model import Case
 from pca_conformance.model import Answer, Implementation, Request
 from pca_conformance.results import (

@@ -1,0 +1,103 @@
+"""Judging the answers of one implementation."""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from pca_conformance.checks.given import Given
+from pca_conformance.checks.target import Target
+from pca_conformance.checks.yardstick import Yardstick
+from pca_conformance.diagnosis.catalog import CAUSES, Declaration, parse_declarations
+from pca_conformance.diagnosis.inquiry import Inquiry, diagnose
+from pca_conformance.diagnosis.search import ids
+from pca_conformance.diagnosis.trial import Move, Moves, Trial
+from pca_conformance.diagnosis.verdict import Verdict, ignore, measure
+from pca_conformance.model import Answer, Figures, Request
+
+
+@dataclass
+class Judge:
+    declared: Sequence[Declaration] = ()
+    counts_components: bool = True
+    """It can be told how many components to keep."""
+    ask: Callable[[Request], Answer] | None = None
+    established: set[str] = field(default_factory=set)
+    """The causes that it has shown so far."""
+
+    def judge(
+        self,
+        yardstick: Yardstick,
+        request: Request,
+        answer: Answer,
+        *,
+        limit: int | None = None,
+        inspect: Callable[[Target], None] = ignore,
+    ) -> Verdict:
+        """`limit` is how many components to check, where the request could not say."""
+        if answer.error is not None:
+            return Verdict("error", message=answer.error)
+        if answer.unsupported is not None:
+            return Verdict("unsupported", message=answer.unsupported)
+        trial = self._trial(yardstick, request, answer, limit)
+        if answer.refusal is not None:
+            right = yardstick.source.holes is not None or trial.recipe().constant_nan
+            verdict = Verdict("pass" if right else "fail", message=answer.refusal, trial=trial)
+        elif trial.names:
+            verdict = measure(trial, (), inspect)
+        else:
+            return Verdict("unsupported", message="it returns none of the quantities of this case")
+        if verdict.outcome == "fail":
+            verdict.blame(self._diagnose(trial, request, limit))
+            nonsense = any(
+                c.error == sys.float_info.max for c in verdict.checks if c.status == "beyond"
+            )
+            if not verdict.explanations and (trial.refused or nonsense):
+                verdict.outcome = "error"  # an exception, a wrong shape or NaN, for no known reason
+                return verdict
+        if answer.mutated:
+            mutation = Move(CAUSES["mutates-input"], {})
+            verdict.message = verdict.message or "the input array differs after the call"
+            verdict.blame([(*moves, mutation) for moves in verdict.explanations or [()]])
+        if len(verdict.explanations) == 1:
+            self.established.update(ids(verdict.moves))
+        return verdict
+
+    def _diagnose(self, trial: Trial, request: Request, limit: int | None) -> list[Moves]:
+        ask = self.ask
+        if ask is None or not isinstance(request.data, np.ndarray):
+            return [] if trial.refused else diagnose(trial)
+
+        def retry(easier: Request) -> Trial | None:
+            answer = ask(easier)
+            dataset = replace(trial.yardstick.dataset, values=easier.data, new_rows=easier.new_rows)
+            return self._trial(Yardstick(dataset), easier, answer, limit) if answer.values else None
+
+        return Inquiry(retry, self.established).diagnose(trial, request)
+
+    def _trial(
+        self, yardstick: Yardstick, request: Request, answer: Answer, limit: int | None
+    ) -> Trial:
+        n, p = request.data.shape
+        options = request.options
+        figures = {q: Figures(answer.values[q]) for q in request.quantities if q in answer.values}
+        given = Given.of(figures, limit=options.n_components or limit or min(n - 1, p))
+        by_fraction = options.variance_fraction is not None
+        # Too few components is a wrong count, whether or not it says how many it kept.
+        counts = list(given.counts(p).values())
+        said = given.figures.get("n_components")
+        if counts and (
+            by_fraction or (self.counts_components and min(counts) < (given.limit or 0))
+        ):
+            if said is None or (said.values.shape == () and said.values > min(counts)):
+                figures["n_components"] = Figures(np.array(float(min(counts))))
+                given = Given.of(figures, limit=given.limit)
+        return Trial(
+            yardstick,
+            given,
+            options,
+            [*self.declared, *parse_declarations(answer.conventions)],
+            unchecked=() if by_fraction or self.counts_components else ("n_components",),
+            refused=answer.refusal is not None,
+        )
