@@ -18,6 +18,8 @@ function answer = octave_pca(x, n_components, scale, quantities)
     answer.note = 'only zscore ran, since pca takes no integers';
     return
   end
+  % pca is documented to drop the rows that have NaN; zscore does not.
+  if any(isnan(x(:))), answer.conventions = {'skips-missing'}; end
   options = {};
   if ~isempty(n_components), options = {'NumComponents', n_components}; end
   [coeff, score, latent, ~, explained] = pca(x, options{:});

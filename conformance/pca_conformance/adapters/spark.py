@@ -59,6 +59,8 @@ def pca(
         answer["explained_variance_ratio"] = model.explainedVariance.toArray()
         frames = {prefix: model.transform(frame) for prefix, frame in frames.items()}
         answer |= _collect(frames, "scores", asked)
+        # transform() never subtracts the mean, but the scaler has.
+        answer["conventions"] = [] if scale else ["uncentered-scores"]
 
     return answer
 
