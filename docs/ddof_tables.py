@@ -162,13 +162,12 @@ def first_pixel() -> str:
         subprocess.run([*command, "--json", path], cwd=folder, check=True, capture_output=True)
         report = read_report(path)
     versions = {info.name: info.version for info in report.implementations}
-    return table(
-        ["source", "version", "ddof", "mean", "std", "remark"],
-        [
-            [s.source, versions.get(s.source, ""), str(s.ddof), repr(s.mean), repr(s.std), s.remark]
-            for s in report.spotlights
-        ],
-    )
+    rows: dict[str, list[str]] = {}
+    for spot in report.spotlights:
+        name = f"{spot.source} {versions.get(spot.source, '')}"
+        row = rows.setdefault(name, [name, repr(spot.mean), "", ""])
+        row[3 if spot.ddof == 0 or spot.remark == "std-divisor-n" else 2] = repr(spot.std)
+    return table(["source", "mean", "std with n−1", "std with n"], rows.values())
 
 
 def plot() -> bytes:

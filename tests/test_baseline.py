@@ -1,6 +1,7 @@
 import pytest
 
 from pca_conformance.reports.baseline import changes, version_changes
+from pca_conformance.results import FixtureInfo
 from reports_builders import check, report, result
 
 FIXTURES = [f"f{i}" for i in range(40)]
@@ -108,3 +109,31 @@ def test_signs_count_unless_rounding_could_have_flipped_them(rules, flipped, wor
         info={"sign_rule": rules[1]},
     )
     assert [words in line for line in changes(before, after)] == ([True] if words else [])
+
+
+@pytest.mark.parametrize(
+    ("quantity", "fixture", "was", "now", "lost"),
+    [
+        ("std", {}, 16, 14.2, False),
+        ("std", {}, 16, 11, True),
+        ("std", {"dtype": "float32"}, 8, 4.9, False),
+        ("mean", {"shape": (10**6, 2)}, 16, 10.9, False),
+        ("z", {"offset": 1e9}, 16, 6.5, False),
+        ("std", {"offset": 1e6}, 16, 10, True),
+        ("explained_variance", {"condition": 4e3}, 13.3, 9, True),
+        ("explained_variance", {"condition": 1e6}, 5.5, 3.5, False),
+        ("explained_variance", {"condition": 8e3, "offset": 9e11}, 5.9, 2.1, False),
+        ("singular_values", {"spectrum": [2, 1]}, 13.7, 8.1, False),
+        ("singular_values", {"spectrum": [4, 3, 2, 1]}, 13.7, 8.1, True),
+        ("components", {"spectrum": [2, 1]}, 16, 10, True),
+        ("components", {"spectrum": [1 + 1e-6, 1]}, 16, 10, False),
+    ],
+)
+def test_lost_digits_count_unless_an_order_of_sums_explains_them(quantity, fixture, was, now, lost):
+    fixtures = [FixtureInfo(**{"name": "iris", "shape": (60, 4)} | fixture)]
+    before, after = (
+        report(result(checks=[check(quantity, 10**-digits, 1, digits)]), fixtures=fixtures)
+        for digits in (was, now)
+    )
+    assert ["lost digits" in line for line in changes(before, after)] == [True] * lost
+    assert changes(after, before) == []

@@ -64,9 +64,11 @@ def test_each_fixture_of_a_list_goes_stale_by_itself():
     assert results[0].known
 
 
-@pytest.mark.parametrize("entry", [{"fixture": "hald"}, {"implementation": "sklearn"}])
+@pytest.mark.parametrize(
+    "entry", [{"fixture": "hald"}, {"implementation": "other"}, {"implementation": "opencv"}]
+)
 def test_what_was_not_selected_is_not_stale(entry):
-    assert excuse([result()], ledger(**entry), shipped=False, unselected=["hald", "sklearn"]) == []
+    assert excuse([result()], ledger(**entry), shipped=False, unselected=["hald", "other"]) == []
 
 
 @pytest.mark.parametrize(

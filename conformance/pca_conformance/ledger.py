@@ -8,6 +8,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from pca_conformance import documents
+from pca_conformance.errors import InputError, UnavailableError
+from pca_conformance.implementations import resolve
 from pca_conformance.results import CaseResult, Result
 
 _FREE = frozenset({"sign", "basis"})
@@ -56,16 +58,18 @@ def excuse(
 ) -> list[str]:
     """Set `known` on each case that the ledger covers, and return its stale entries as sentences.
 
-    `unselected` names the fixtures and implementations that exist, but were left out of this run.
+    `unselected` names the fixtures that exist, but were left out of this run. Their entries are not
+    stale, nor are those of an implementation that it names, or that exists and did not run.
     """
-    idle = {identity(name) for name in unselected}
     stale = []
     for entry in ledger.entries:
         name = identity(entry.implementation) if entry.implementation else None
         own = [result for result in results if name in (None, identity(result.implementation))]
+        if not own and entry.implementation and _idle(entry.implementation, unselected):
+            continue
         for fixture in [entry.fixture] if isinstance(entry.fixture, str) else entry.fixture:
             ran = [result for result in own if result.fixture == fixture]
-            if not ran and (fixture in unselected or (not own and name in idle)):
+            if not ran and fixture in unselected:
                 continue
             cases = [c for result in ran for c in result.cases if entry.case in (None, c.case)]
             covered = [case for case in cases if _covers(entry, case, shipped)]
@@ -75,6 +79,16 @@ def excuse(
                 place = ", ".join(filter(None, [entry.implementation, fixture, entry.case]))
                 stale.append(f"The known deviation ({place}) {_staleness(entry, own, ran, cases)}.")
     return stale
+
+
+def _idle(implementation: str, unselected: Collection[str]) -> bool:
+    if identity(implementation) in map(identity, unselected):
+        return True
+    try:
+        resolve(implementation).close()
+    except InputError as error:
+        return isinstance(error, UnavailableError)
+    return True
 
 
 def _covers(entry: Entry, case: CaseResult, shipped: bool) -> bool:
@@ -92,7 +106,7 @@ def _reason(entry: Entry) -> str:
 
 def _staleness(entry: Entry, own: list[Result], ran: list[Result], cases: list[CaseResult]) -> str:
     if not own:
-        return "matches nothing: no such implementation ran"
+        return "matches nothing: there is no such implementation"
     if not ran:
         return "matches nothing: there is no such fixture"
     if not cases:

@@ -146,8 +146,9 @@ def _state(case: CaseResult) -> str:
     return f"{case.outcome} ({_listed(causes)})" if causes else case.outcome
 
 
-def _judged(result: Result, case: str) -> set[str]:
-    return {c.quantity for c in result.checks if c.case == case and c.status != "too-wide"}
+def _checked(result: Result, case: str) -> set[str]:
+    """A property such as `shift:std` goes with its quantity."""
+    return {c.quantity.rpartition(":")[2] for c in result.checks if c.case == case}
 
 
 def _cases(old: Result, new: Result) -> Iterator[str]:
@@ -160,23 +161,25 @@ def _cases(old: Result, new: Result) -> Iterator[str]:
             yield f"{_state(was)} → {_state(now)}"
         elif set(was.declared) != set(now.declared):
             yield f"conventions of a case: {_listed(was.declared)} → {_listed(now.declared)}"
-        elif lost := _judged(old, was.case) - {
-            c.quantity for c in new.checks if c.case == was.case
-        }:
-            # A property such as `shift:std` goes with its quantity.
-            for quantity in sorted({name.rpartition(":")[2] for name in lost}):
-                yield f"lost coverage: {quantity} is no longer checked"
+        elif was.outcome != "fail":
+            lost = _checked(old, was.case) - _checked(new, was.case)
+            yield from (f"lost coverage: {name} is no longer checked" for name in sorted(lost))
 
 
 def _digits(old: _Side, new: _Side, current: Report) -> Iterator[str]:
     losses: list[tuple[str, Check, Check]] = []
     for fixture in current.fixtures:
-        if fixture.name in old.results and fixture.name in new.results:
+        if fixture.name in old.results and (result := new.results.get(fixture.name)):
             before = {(c.case, c.quantity): c for c in old.results[fixture.name].checks}
+            declared = {fixture.dtype, *new.info.conventions}.union(
+                *(case.declared for case in result.cases)
+            )
+            single = any(each.startswith("float32") for each in declared)
             losses += [
                 (fixture.name, was, now)
-                for now in new.results[fixture.name].checks
-                if (was := before.get((now.case, now.quantity))) and lost_digits(was, now, fixture)
+                for now in result.checks
+                if (was := before.get((now.case, now.quantity)))
+                and lost_digits(was, now, fixture, single=single)
             ]
     if losses:
         worst, was, now = max(losses, key=lambda loss: loss[1].digits - loss[2].digits)

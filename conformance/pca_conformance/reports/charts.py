@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from pca_conformance.quantities import QUANTITIES
@@ -112,27 +113,26 @@ def _row(quantity: str) -> str:
 
 
 def digits(name: str, results: list[Result], fixtures: list[FixtureInfo], by: str) -> Chart | None:
-    """The fewest correct digits in each decade of `offset` or `condition`.
+    """The median of the correct digits in each decade of `offset` or `condition`.
 
-    A fixture counts toward the larger of the two, so that each plot shows one difficulty.
+    Each plot leaves out the fixtures whose difficulty is the other one.
     """
     decades = {
         fixture.name: round(math.log10(min(max(getattr(fixture, by), 1), 1e16)))
         for fixture in fixtures
-        if fixture.dtype != "float32"
-        and (getattr(fixture, by) or 1) >= max(fixture.offset, fixture.condition) / 10
+        if fixture.dtype != "float32" and _difficulty(fixture) in (by, None)
     }
     series = []
     for marker, quantity in ((0, "std"), (2, "explained_variance")):
-        found = [
+        found = sorted(
             Point(decades[r.fixture], check.digits, f"{r.fixture}: {check.digits:.1f} digits")
             for r in results
             for check in r.checks
             if r.fixture in decades and check.quantity == quantity
-        ]
-        fewest = {point.x: point for point in sorted(found, reverse=True)}
-        if len(fewest) > 1:
-            series.append(Series(quantity, sorted(fewest.values()), marker))
+        )
+        groups = [list(points) for _, points in groupby(found, lambda point: point.x)]
+        if len(groups) > 1:
+            series.append(Series(quantity, [g[(len(g) - 1) // 2] for g in groups], marker))
     if not series:
         return None
     label = {"offset": "offset: |mean| ÷ std", "condition": "condition: σ₁ ÷ smallest σ"}[by]
@@ -142,6 +142,10 @@ def digits(name: str, results: list[Result], fixtures: list[FixtureInfo], by: st
         Axis("correct digits", 0, 16, BOTTOM, TOP, [(d, str(d)) for d in range(0, 17, 4)]),
         series,
     )
+
+
+def _difficulty(fixture: FixtureInfo) -> str | None:
+    return "offset" if fixture.offset > 100 else "condition" if fixture.condition > 100 else None
 
 
 def scree(fixture: FixtureInfo, results: Iterable[Result]) -> Chart | None:

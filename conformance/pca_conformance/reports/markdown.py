@@ -7,14 +7,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from pca_conformance.reports import wording
 from pca_conformance.results import Finding, Report, Result
 
-# An underscore inside a word is not emphasis; digits and a dot would start a list.
-_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= |$)")
+# An underscore inside a word is not emphasis.
+_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
+_NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
 def text(plain: str) -> str:
     """Any text as one line of Markdown that shows just that text."""
     line = " ".join(wording.printable(plain).split())
-    return html.escape(_MARKUP.sub(r"\\\g<0>", line), quote=False)
+    line = _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", line))
+    return html.escape(line, quote=False)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
