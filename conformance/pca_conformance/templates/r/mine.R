@@ -29,7 +29,7 @@ pca <- function(x, n_components = NULL, variance_fraction = NULL, ddof = 1, scal
   scores <- tcrossprod(centered, components)
   units <- if (whiten) spread(sums[1:k], ddof) else 1
   if (!is.null(new_rows)) {
-    answer$new_scores <- t(tcrossprod(components, standardize(new_rows, divisors)) / units)
+    answer$new_scores <- t(t(tcrossprod(standardize(new_rows, divisors), components)) / units)
   }
   c(answer, list(
     n_components = k,
