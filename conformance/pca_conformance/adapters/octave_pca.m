@@ -13,6 +13,10 @@ function answer = octave_pca(x, n_components, scale, quantities)
     pkg('load', 'statistics');
   end
 
+  if n_components >= rows(x)
+    answer.unsupported = 'pca gives at most n - 1 components';
+    return
+  end
   if scale, x = answer.z; end
   if isinteger(x)
     answer.note = 'only zscore ran, since pca takes no integers';
