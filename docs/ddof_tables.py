@@ -185,7 +185,7 @@ def plot() -> bytes:
         axes.annotate(f"below this, {words} sees nothing", (2.2, level * 0.5), color="0.3")
     faces = (109, np.sqrt(109 / 108) - 1)
     axes.plot(*faces, "ko")
-    axes.annotate(f"109 faces: {faces[1]:.2%}  ", faces, ha="right", va="top")
+    axes.annotate(f"109 faces: {faces[1]:.2%}", faces, (85, 3e-3), ha="right")
     axes.set(xlabel="n, the number of rows", ylabel="relative difference", xlim=(2, 1e6))
     axes.legend(frameon=False)
     file = io.BytesIO()

@@ -95,8 +95,8 @@ def test_a_version_or_a_solver_alone_is_a_notice():
 @pytest.mark.parametrize(
     ("rules", "flipped", "words"),
     [
-        (("", ""), 2, None),
-        (("", ""), 20, "components changed sign"),
+        (("", ""), 12, None),
+        (("", ""), 30, "components changed sign"),
         (("largest loading positive",) * 2, 2, None),
         (("", "largest loading positive"), 0, None),
         (("", "largest loading positive"), 20, "no rule → largest loading positive"),
@@ -137,3 +137,11 @@ def test_lost_digits_count_unless_an_order_of_sums_explains_them(quantity, fixtu
     )
     assert ["lost digits" in line for line in changes(before, after)] == [True] * lost
     assert changes(after, before) == []
+
+
+def test_on_one_fixture_only_a_wholesale_flip_counts():
+    before = report(result(signs="+++"))
+    assert changes(before, report(result(signs="+-+"))) == []
+    assert changes(before, report(result(signs="---"))) == [
+        "mine: components changed sign on iris."
+    ]

@@ -5,12 +5,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from pca_conformance.ledger import faults, identity
-from pca_conformance.reports.drift import lost_digits
+from pca_conformance.reports.drift import changed_signs, lost_digits
 from pca_conformance.reports.wording import by_implementation, some
 from pca_conformance.results import CaseResult, Check, ImplementationInfo, Report, Result
-
-FLIPPED_SHARE = 0.25
-"""Of the fixtures. Signs that follow no rule flip with the BLAS, but only on symmetric data."""
 
 
 @dataclass(frozen=True)
@@ -115,18 +112,17 @@ def _declarations(old: ImplementationInfo, new: ImplementationInfo) -> Iterator[
 
 
 def _signs(old: _Side, new: _Side) -> Iterator[str]:
-    compared, flipped = set(), {}
+    flips: dict[str, list[bool]] = defaultdict(list)
     for fixture, was, now in _shared(old, new):
         for signs in zip(was.signs, now.signs, strict=False):
             if "?" not in signs:
-                compared.add(fixture)
-                if signs[0] != signs[1]:
-                    flipped[fixture] = True
+                flips[fixture].append(signs[0] != signs[1])
+    flipped = [fixture for fixture, each in flips.items() if any(each)]
     before, after = old.info.sign_rule, new.info.sign_rule
     if flipped and before != after:
         rules = f"{before or 'no rule'} → {after or 'no rule'}"
         yield f"sign rule: {rules}; components flipped on {some(flipped)}"
-    elif not after and len(flipped) > FLIPPED_SHARE * len(compared):
+    elif flipped and not after and changed_signs(flips.values()):
         yield f"components changed sign on {some(flipped)}"
 
 

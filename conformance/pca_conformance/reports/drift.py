@@ -1,7 +1,9 @@
-"""Telling a real loss of digits from the noise of another CPU, BLAS or order of summation."""
+"""Telling a real change from the noise of another CPU, BLAS or order of summation."""
 
 import math
+from collections.abc import Collection
 from itertools import pairwise
+from statistics import fmean
 
 from pca_conformance.checks.bounds import EPS32, EPS64
 from pca_conformance.results import Check, FixtureInfo
@@ -11,6 +13,15 @@ LUCK = 3
 
 _SPREADS = ("variance", "std", "covariance")
 _EIGENVALUES = ("explained_variance", "explained_variance_ratio", "singular_values")
+
+
+def changed_signs(flips: Collection[list[bool]]) -> bool:
+    """Whether signs that follow no rule have changed, given each fixture's flipped components.
+
+    Another CPU flips up to a tenth of LAPACK's raw signs, and another solver about half. The second
+    term allows for chance where there are few fixtures.
+    """
+    return fmean(map(fmean, flips)) > 0.1 + 0.8 / math.sqrt(len(flips))
 
 
 def lost_digits(before: Check, after: Check, fixture: FixtureInfo, *, single: bool) -> bool:
