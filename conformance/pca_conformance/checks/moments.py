@@ -102,8 +102,8 @@ def z(yardstick: Yardstick, given: Given, recipe: Recipe, name: str) -> Target:
     moved = math.sqrt(count) * (errors.shift + errors.noise)
     bound = moved * (1 + error) + (error + 4 * bounds.epsilon(recipe)) * size
     values = _touched(yardstick, recipe, values[:, :width])
-    if recipe.center == "column" and (constant := table.constant[:width]).any():
-        if new:  # there is no right z-score for a value that the fit never saw vary
+    if (constant := table.constant[:width]).any():
+        if new or recipe.center != "column":  # something over a std of zero has no right value
             bound = np.where(table.constant, np.inf, bound)
         else:
             fill = np.full(width, np.nan if recipe.constant_nan else 0.0)

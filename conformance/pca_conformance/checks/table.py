@@ -1,5 +1,6 @@
 """The data as a recipe reads it, and what the reference says of its columns."""
 
+import math
 from functools import cached_property
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import pca_reference
+from pca_conformance.checks import bounds
 from pca_conformance.checks.recipe import Recipe
 from pca_conformance.model import Array, Stream
 
@@ -39,6 +41,13 @@ class Table:
         """The largest |mean| / std of a column."""
         varies = ~self.constant
         return float(np.max(abs(self.mean[varies]) / self.spread[varies], initial=0))
+
+    def is_extreme(self, recipe: Recipe) -> bool:
+        """Some column's squares do not fit in the recipe's floating point."""
+        tiny = bounds.underflow(recipe)
+        sizes = np.where(self.constant, self.rms, self.spread)
+        small = (sizes > 0) & (sizes < math.sqrt(tiny / bounds.epsilon(recipe)))
+        return bool(small.any() or self.rms.max() > 0.5 / math.sqrt(tiny * self.n * self.p))
 
     def head(self, count: int) -> NDArray[Any]:
         if isinstance(self.values, np.ndarray):

@@ -45,7 +45,7 @@ class Target:
     def _excess(self) -> Array:
         """The difference that rounding for print cannot account for."""
         difference: Array = np.asarray(self.given.values - self.values)
-        if np.any(self.given.slack):
+        if isinstance(self.given.slack, np.ndarray) or self.given.slack:
             slack = self.given.slack * (1 + 1e-9)
             difference = np.asarray(np.maximum(abs(difference) - slack, 0))
         if not np.isfinite(difference.sum()):
@@ -115,7 +115,7 @@ class Target:
         where = ", ".join(f"{_AXIS_NAMES[axis]} {at + 1:,}" for axis, at in named)
         found, right = float(given[tuple(place)]), float(expected[tuple(place)])
         shown = int(np.clip(np.nan_to_num(3 - np.log10(abs(np.divide(found, right) - 1))), 5, 17))
-        text = f"{where or 'it'} is {found:.{shown}g}, where {right:.{shown}g} is right"
+        text = f"{where or 'it'} is {found:.{shown}g}, where {right:.{shown}g} is expected"
         if self.beyond.size == 1:
             return text
         wrong, count = int(np.sum(self.beyond > 1)), self.beyond.size

@@ -242,7 +242,7 @@ class Vectors:
     def _frame_of_components(self, recipe: Recipe) -> Frame | None:
         """Only directions count here, so that scores need not know how components are written."""
         figures, table = self.given.figures.get("components"), self.yardstick.table(recipe)
-        if figures is None or figures.values.ndim != 2:
+        if figures is None or figures.values.ndim != 2 or not figures.values.size:
             return None
         spectrum = self.yardstick.spectrum(recipe)
         basis = self.yardstick.vectors(recipe)[: spectrum.resolved]

@@ -123,7 +123,7 @@ class Yardstick:
         table = self.table(recipe)
         spread, bound = self._spread(recipe)
         count = table.n * table.p if recipe.spread == "global" else table.counts
-        gain = np.sqrt(count / np.maximum(count - ddof, 1))
+        gain = np.sqrt(np.divide(count, count - ddof))
         return _guarded(spread * gain, recipe), bound * gain
 
     def divisors(self, recipe: Recipe, ddof: int) -> tuple[Array, Array]:

@@ -22,6 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         module, _, function = arguments.command.partition(":")
         status: int = getattr(import_module(f"{__name__}.{module}"), function)(arguments)
         sys.stdout.flush()
+        if status == 130:  # all is written and cleaned up: do not wait for a diagnosis to finish
+            os._exit(status)
         return status
     except InputError as error:
         print(f"pca-conformance: {error}", file=sys.stderr)

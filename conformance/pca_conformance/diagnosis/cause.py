@@ -39,6 +39,8 @@ class Cause:
     freedom: Freedom = Freedom.REPLAYED
     whole: bool = False
     """It holds for every quantity or for none."""
+    possible: "Callable[[Trial], bool]" = lambda trial: True
+    """A quick look that spares the search a cause whose signature cannot be there."""
     signature: "Callable[[Trial, Moves], bool] | None" = None
     """Evidence in the numbers, needed where merely fitting would prove too little."""
     follow_up: "Callable[[Trial, Request], Request | None] | None" = None

@@ -59,7 +59,7 @@ def as_floats(trial: "Trial", request: Request) -> Request | None:
 
 
 def in_unit_range(trial: "Trial", request: Request) -> Request | None:
-    if not signatures.extreme(trial):
+    if not trial.extreme:
         return None
     return _rescaled(request, -np.frexp(trial.yardstick.source.rms)[1])
 
@@ -69,9 +69,11 @@ def in_large_units(trial: "Trial", request: Request) -> Request | None:
     table = trial.yardstick.source
     if trial.refused or "mean" in trial.failing or table.constant.all() or not _is_float(request):
         return None
-    room = -np.log2(bounds.underflow(trial.recipe())) / 4 - np.log2(table.rms.max())
-    exponent = int(min(room, 52 - np.log2(table.spread[~table.constant].min())))
-    return _rescaled(request, exponent) if exponent > 0 else None
+    top = min(52, -np.log2(bounds.underflow(trial.recipe())) / 4)
+    exponents = np.where(table.constant, 0, top - np.frexp(table.spread)[1]).clip(0).astype(int)
+    if not trial.recipe().scale and set(trial.failing) - set(MOMENTS):  # the units must stay alike
+        exponents = exponents[~table.constant].min() * ~table.constant
+    return _rescaled(request, exponents) if exponents.any() else None
 
 
 def few_rows(trial: "Trial", request: Request) -> Request | None:
@@ -79,7 +81,7 @@ def few_rows(trial: "Trial", request: Request) -> Request | None:
     single = trial.recipe().single or signatures.single_precision(trial)
     if not single or table.n**2 * bounds.EPS32 < 1:
         return None
-    return replace(request, data=np.asarray(request.data)[: max(1000, 10 * table.p)])
+    return replace(request, data=np.asarray(request.data)[: max(200, 10 * table.p)])
 
 
 def centered(trial: "Trial", request: Request) -> Request | None:
@@ -97,12 +99,7 @@ def centered(trial: "Trial", request: Request) -> Request | None:
 
 
 def rounded_to_single(trial: "Trial", request: Request) -> Request | None:
-    if (
-        trial.refused
-        or trial.recipe().single
-        or not _is_float(request)
-        or signatures.extreme(trial)
-    ):
+    if trial.refused or trial.recipe().single or not _is_float(request) or trial.extreme:
         return None
     data = np.asarray(request.data)
     rounded = data.astype(np.float32).astype(float)

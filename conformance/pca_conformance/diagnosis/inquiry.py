@@ -1,24 +1,27 @@
 """The order in which explanations are sought, and the follow-up questions among them."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from pca_conformance.diagnosis import search
 from pca_conformance.diagnosis.catalog import CAUSES
 from pca_conformance.diagnosis.cause import Cause
+from pca_conformance.diagnosis.search import MOST_CAUSES, Search, ids
 from pca_conformance.diagnosis.trial import Move, Moves, Trial
 from pca_conformance.model import Request
 
 Retry: TypeAlias = Callable[[Request], Trial | None]
 """Asks the implementation again. None if it gives no numbers."""
 
+BRIEF = 2
+"""The most causes that a brief search stacks."""
+
 
 def diagnose(trial: Trial) -> list[Moves]:
     """The shortest explanations of numbers whose source cannot be asked anything."""
-    for moves, piecemeal in search.passes(trial):
-        if found := search.shortest(trial, moves, piecemeal=piecemeal):
-            return found
+    search = Search(trial)
+    if found := search.stiff() or search.loose():
+        return found
     # A cause without variants predicts nothing, so its signature alone must tell.
     bare = (cause for cause in CAUSES.values() if not cause.variants)
     return [(Move(cause, {}),) for cause in bare if cause.signature and cause.signature(trial, ())]
@@ -32,36 +35,42 @@ class Inquiry:
     established: Collection[str]
     """The causes that it has shown before. They are tried first."""
 
-    def diagnose(self, trial: Trial, request: Request, depth: int = 2) -> list[Moves]:
-        """`depth` is how many follow-ups may be stacked."""
-        return next(filter(None, self._attempts(trial, request, depth)), [])
+    thorough: bool = True
+    """Worth the long search. It is not, once this implementation has defeated it."""
+    depth: int = 2
+    """How many follow-ups may be stacked."""
 
-    def _attempts(self, trial: Trial, request: Request, depth: int) -> Iterator[list[Moves]]:
-        passes = [] if trial.refused else search.passes(trial, can_ask=True)
+    def diagnose(self, trial: Trial, request: Request) -> list[Moves]:
+        return next(filter(None, self._attempts(trial, request)), [])
 
-        def searches(some: list[tuple[list[Move], bool]]) -> Iterator[list[Moves]]:
-            for moves, piecemeal in some:
-                yield search.shortest(
-                    trial, moves, piecemeal=piecemeal, established=self.established
-                )
-
-        yield from searches(
-            [([m for m in moves if m.cause.id in self.established], p) for moves, p in passes[-2:]]
-        )
+    def _attempts(self, trial: Trial, request: Request) -> Iterator[list[Moves]]:
+        """The cheap ones first."""
+        search = Search(trial, established=self.established, can_ask=True)
         # Defects first: what provokes them is the more particular.
-        causes = sorted(CAUSES.values(), key=lambda cause: cause.kind != "defect") if depth else []
-        yield from (
-            self._follow_up(trial, request, c, 1) for c in causes if c.id in self.established
+        causes = sorted(CAUSES.values(), key=lambda cause: cause.kind != "defect") * (
+            self.depth > 0
         )
-        yield from searches(passes[:-2])
-        yield from (
-            self._follow_up(trial, request, c, 1) for c in causes if c.id not in self.established
-        )
-        yield from searches(passes[-2:])
-        if depth > 1:
-            yield from (self._follow_up(trial, request, cause, depth) for cause in causes)
+        shown = [cause for cause in causes if cause.id in self.established]
+        brief = replace(self, thorough=False, depth=0)
 
-    def _follow_up(self, trial: Trial, request: Request, cause: Cause, depth: int) -> list[Moves]:
+        def follow_ups(some: list[Cause], inner: Inquiry) -> Iterator[list[Moves]]:
+            return (inner._follow_up(trial, request, cause, search) for cause in some)
+
+        if not trial.refused:
+            yield search.among_established()
+        yield from follow_ups(shown, brief)
+        if not trial.refused:
+            yield search.stiff(MOST_CAUSES if self.thorough else BRIEF)
+        yield from follow_ups([cause for cause in causes if cause not in shown], brief)
+        if not trial.refused:
+            yield search.loose(MOST_CAUSES if self.thorough else BRIEF)
+        if self.thorough:
+            yield from follow_ups(causes, replace(brief, depth=self.depth - 1))
+            yield from follow_ups([c for c in causes if c.ask_first], replace(self, depth=0))
+
+    def _follow_up(
+        self, trial: Trial, request: Request, cause: Cause, search: Search
+    ) -> list[Moves]:
         """Take away what provokes the cause, and see whether the answer is then right."""
         easier = cause.follow_up(trial, request) if cause.follow_up else None
         again = self.retry(easier) if easier else None
@@ -69,17 +78,22 @@ class Inquiry:
             return []
         others: Moves = ()
         if again.failing:
-            others = next(iter(self.diagnose(again, easier, depth - 1)), ())
-            if not others or cause.id in search.ids(others):
+            others = next(iter(self.diagnose(again, easier)), ())
+            if not others or cause.id in ids(others):
                 return []
         replayed = all(move.changes for move in others)
         if trial.refused or not replayed:
             return [(*others, Move(cause, {}))]
         if trial.holds(others):
             return [others]
-        if not any(again.fit(name, others)[0].bits for name in trial.failing):
-            return []  # the easier question confirmed none of what was wrong
+        if others and (found := search.completing(others)):
+            return found
         # A cause that widens the bounds must also bring the first answer within them.
         moves = [move for each in cause.changes(trial) if (move := Move(cause, each)).widens]
-        fitting = [move for move in moves if trial.holds((*others, move))]
-        return [(*others, move) for move in (fitting[:1] if moves else [Move(cause, {})])]
+        if moves:
+            return [(*others, move) for move in moves if trial.holds((*others, move))][:1]
+        if not any(again.fit(name, others)[0].bits for name in trial.failing):
+            return []  # the easier question confirmed none of what was wrong
+        # With the data misread or miscentered, an awkward column shows nothing of its own.
+        garbled = any({"center", "layout"} & move.changes.keys() for move in others)
+        return [others if garbled else (*others, Move(cause, {}))]

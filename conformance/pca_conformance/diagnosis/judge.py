@@ -25,6 +25,7 @@ class Judge:
     ask: Callable[[Request], Answer] | None = None
     established: set[str] = field(default_factory=set)
     """The causes that it has shown so far."""
+    _thorough: bool = True
 
     def judge(
         self,
@@ -74,7 +75,9 @@ class Judge:
             dataset = replace(trial.yardstick.dataset, values=easier.data, new_rows=easier.new_rows)
             return self._trial(Yardstick(dataset), easier, answer, limit) if answer.values else None
 
-        return Inquiry(retry, self.established).diagnose(trial, request)
+        found = Inquiry(retry, self.established, self._thorough).diagnose(trial, request)
+        self._thorough = self._thorough and bool(found or trial.refused)
+        return found
 
     def _trial(
         self, yardstick: Yardstick, request: Request, answer: Answer, limit: int | None

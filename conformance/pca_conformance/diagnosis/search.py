@@ -5,7 +5,7 @@ so the search never tries a cause that cannot matter.
 """
 
 import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +15,10 @@ from pca_conformance.diagnosis.cause import Freedom
 from pca_conformance.diagnosis.trial import Move, Moves, Trial
 
 MOST_CAUSES = 6
-MOST_PIECEMEAL = 4
+MOST_IN_ONE = 4
+"""The most causes that may show first in the same quantity."""
+MOST_LOOSE = 4
+"""The most causes in a set that is piecemeal, or holds a loose one."""
 BITS_PER_CAUSE = 7
 """There are about 2⁶ variants to choose from, so each cause in a stack must earn more than that."""
 
@@ -48,32 +51,161 @@ def candidates(trial: Trial) -> list[Move]:
     ]
 
 
-def shortest(
-    trial: Trial, moves: Sequence[Move], *, piecemeal: bool, established: Collection[str] = ()
-) -> list[Moves]:
-    """All the equally short explanations by these moves, one per set of ids.
+class Search:
+    def __init__(
+        self, trial: Trial, *, established: Collection[str] = (), can_ask: bool = False
+    ) -> None:
+        """`established` causes have been shown before, and need no new evidence."""
+        self._trial, self._established = trial, established
+        self._moves = [
+            move
+            for move in candidates(trial)
+            if not (can_ask and move.cause.ask_first)
+            and (move.cause.id in established or move.cause.possible(trial))
+        ]
+        self._clashes = {
+            move: {other for other in self._moves if _clash(trial, move, other)}
+            for move in self._moves
+        }
+        self._tested: dict[tuple[str, Moves], tuple[bool, frozenset[str]]] = {}
+        self._cut_short = False
 
-    Piecemeal, a cause may reach some quantities only: the mean that is reported may be right, and
-    never subtracted. `established` causes have been shown before, and need no new evidence.
-    """
-    for size in range(1, 1 + (MOST_PIECEMEAL if piecemeal else MOST_CAUSES)):
-        walk = _Walk(trial, size, piecemeal, established)
+    def among_established(self) -> list[Moves]:
+        moves = [move for move in self._moves if move.cause.id in self._established]
+        return self._shortest(moves, len(moves), False) or self._shortest(moves, len(moves), True)
+
+    def completing(self, others: Moves) -> list[Moves]:
+        """The given moves and one more that is replayed."""
+        more = ((*others, m) for m in self._moves if m.cause.freedom < Freedom.LOOSE)
+        sound = (
+            moves for moves in more if not any(_clash(self._trial, moves[-1], m) for m in others)
+        )
+        return self._credible((moves for moves in sound if self._trial.holds(moves)), ids(others))
+
+    def stiff(self, most: int = MOST_CAUSES) -> list[Moves]:
+        """Explanations without loose causes. Those that bend less are preferred."""
+        replayed = [move for move in self._moves if move.cause.freedom == Freedom.REPLAYED]
+        fitted = [move for move in self._moves if move.cause.freedom <= Freedom.FITTED]
+        return (
+            self._shortest(replayed, most, False)
+            or self._shortest(fitted, most, False)
+            or self._shortest(fitted, most, True)
+        )
+
+    def loose(self, most: int = MOST_CAUSES) -> list[Moves]:
+        most = min(most, MOST_LOOSE)
+        return self._shortest(self._moves, most, False) or self._shortest(self._moves, most, True)
+
+    def _shortest(self, moves: Sequence[Move], most: int, piecemeal: bool) -> list[Moves]:
+        """All the equally short explanations by these moves, one per set of ids."""
+        for size in range(1, 1 + min(most, MOST_LOOSE if piecemeal else most)):
+            self._cut_short = False
+            sets = self._piecemeal(moves, size) if piecemeal else self._uniform(moves, size)
+            if (found := self._credible(sets)) or not self._cut_short:
+                return found
+        return []
+
+    def _uniform(
+        self,
+        available: Sequence[Move],
+        size: int,
+        chosen: Moves = (),
+        at: int = 0,
+        room: int = MOST_IN_ONE,
+    ) -> Iterator[Moves]:
+        """The sets of exactly `size` moves under which every quantity is reproduced, once each."""
+        if at == len(self._trial.by_cost):
+            if len(chosen) == size:
+                yield chosen
+            return
+        holds, read = self._test(self._trial.by_cost[at], chosen)
+        if holds:
+            undecided = [move for move in available if read.isdisjoint(move.changes)]
+            yield from self._uniform(undecided, size, chosen, at + 1)
+            room = min(room, 2)  # two causes can cancel, as the divisors of std and covariance do
+        for move, rest in self._branches(available if room else (), read, len(chosen) < size):
+            yield from self._uniform(rest, size, (*chosen, move), at, room - 1)
+
+    def _piecemeal(
+        self, moves: Sequence[Move], size: int, chosen: Moves = (), at: int = 0
+    ) -> Iterator[Moves]:
+        """Sets whose causes reach some quantities only, as when a right mean is never subtracted."""
+        names = [name for name in self._trial.by_cost if name in self._trial.failing]
+        if at == len(names):
+            if len(chosen) == size and (scoped := self._scoped(chosen)):
+                yield scoped
+            return
+        free = [move for move in moves if self._clashes[move].isdisjoint(chosen)]
+        mends = (
+            more
+            for kept in _subsets(chosen)
+            for more in self._mend(names[at], free, min(size - len(chosen), MOST_IN_ONE - 1), kept)
+        )
+        for more in dict.fromkeys(mends):
+            yield from self._piecemeal(moves, size, chosen + more, at + 1)
+
+    def _mend(
+        self, name: str, available: Sequence[Move], room: int, kept: Moves
+    ) -> Iterator[Moves]:
+        """The ways to add at most `room` moves so that one quantity is reproduced."""
+        holds, read = self._test(name, kept)
+        if holds:
+            yield ()
+            return
+        for move, rest in self._branches(available, read, room > 0):
+            yield from ((move, *more) for more in self._mend(name, rest, room - 1, (*kept, move)))
+
+    def _branches(
+        self, available: Sequence[Move], read: frozenset[str], room: bool
+    ) -> Iterator[tuple[Move, list[Move]]]:
+        """Each move that changes what a test read, with the moves that may follow it."""
+        if not room:
+            self._cut_short = self._cut_short or any(read & m.changes.keys() for m in available)
+            return
+        left = list(available)
+        for move in available:
+            if not read.isdisjoint(move.changes):
+                left.remove(move)
+                clashes = self._clashes[move]
+                yield move, [other for other in left if other not in clashes]
+
+    def _test(self, name: str, moves: Moves) -> tuple[bool, frozenset[str]]:
+        if (name, moves) not in self._tested:
+            fit, read = self._trial.fit(name, moves)
+            granted = (m for m in moves if m.widens or m.cause.id in self._established)
+            holds = fit.holds and self._trial.predicts(name, moves, tuple(granted))
+            self._tested[name, moves] = holds, read
+        return self._tested[name, moves]
+
+    def _scoped(self, chosen: Moves) -> Moves:
+        """The moves, each sparing the quantities that it would spoil; none if one cannot."""
+        reaching = {}
+        for name in self._trial.names:
+            kept = next((k for k in _subsets(chosen) if self._test(name, k)[0]), None)
+            if kept is None:
+                return ()
+            reaching[name] = kept
+        return tuple(
+            replace(move, spared=frozenset(name for name in reaching if move not in reaching[name]))
+            for move in chosen
+        )
+
+    def _credible(self, sets: Iterable[Moves], granted: Collection[str] = ()) -> list[Moves]:
         found: dict[frozenset[str], Moves] = {}
-        for each in walk.sets(moves):
-            key = frozenset(ids(each))
-            if key not in found and _credible(trial, each, established):
-                found[key] = each
-        if found or not walk.cut_short:
-            return list(found.values())
-    return []
+        for moves in sets:
+            key = frozenset(ids(moves))
+            if key not in found and _earned(self._trial, moves, {*self._established, *granted}):
+                found[key] = moves
+        bent = {key: sum(move.cause.freedom for move in moves) for key, moves in found.items()}
+        return [moves for key, moves in found.items() if bent[key] == min(bent.values())]
 
 
-def passes(trial: Trial, *, can_ask: bool = False) -> list[tuple[list[Move], bool]]:
-    """The moves to search and whether piecemeal, in order of preference; the last two are loose."""
-    moves = [move for move in candidates(trial) if not (can_ask and move.cause.ask_first)]
-    stiff = [move for move in moves if move.cause.freedom == Freedom.REPLAYED]
-    fitted = [move for move in moves if move.cause.freedom <= Freedom.FITTED]
-    return [(stiff, False), (fitted, False), (fitted, True), (moves, False), (moves, True)]
+def _subsets(moves: Moves) -> Iterator[Moves]:
+    """The largest first. A cause that is all or nothing is in each."""
+    optional = [move for move in moves if not move.cause.whole]
+    for count in range(len(optional) + 1):
+        for spared in itertools.combinations(optional, count):
+            yield tuple(move for move in moves if move not in spared)
 
 
 def undecided(trial: Trial, moves: Moves) -> list[str]:
@@ -100,7 +232,7 @@ def _moved(trial: Trial, name: str, before: Moves, after: Moves) -> bool:
     return exact.status == "beyond"
 
 
-def _credible(trial: Trial, moves: Moves, established: Collection[str]) -> bool:
+def _earned(trial: Trial, moves: Moves, established: Collection[str]) -> bool:
     """Fitting is not enough: with few digits, or wide bounds, something always fits."""
     new = [move for move in moves if move.cause.id not in established]
     for move in new:
@@ -121,54 +253,3 @@ def _clash(trial: Trial, one: Move, other: Move) -> bool:
         return False
     costly = _REREADS | {"center"}
     return bool(costly & one.changes.keys() and costly & other.changes.keys())
-
-
-class _Walk:
-    """Visits, once each, the sets of exactly `size` moves that reproduce every quantity."""
-
-    def __init__(
-        self, trial: Trial, size: int, piecemeal: bool, established: Collection[str]
-    ) -> None:
-        self._established = established
-        self._trial, self._size, self._piecemeal = trial, size, piecemeal
-        self.cut_short = False
-        """A larger size would have more to try."""
-
-    def sets(self, available: Sequence[Move], chosen: Moves = (), at: int = 0) -> Iterator[Moves]:
-        names = self._trial.by_cost
-        if at == len(names):
-            if len(chosen) == self._size:
-                yield self._scoped(chosen)
-            return
-        spared, read = self._test(names[at], chosen)
-        relevant = [move for move in available if not read.isdisjoint(move.changes)]
-        others = [move for move in available if read.isdisjoint(move.changes)]
-        if spared is not None:
-            yield from self.sets(others, chosen, at + 1)
-        if len(chosen) == self._size:
-            self.cut_short |= bool(relevant)
-            return
-        for index, move in enumerate(relevant):
-            rest = [m for m in relevant[index + 1 :] + others if not _clash(self._trial, move, m)]
-            yield from self.sets(rest, (*chosen, move), at)
-
-    def _test(self, name: str, chosen: Moves) -> tuple[Moves | None, frozenset[str]]:
-        """The fewest moves to spare this quantity so that it fits (None if none do); and what was read."""
-        optional = [move for move in chosen if not move.cause.whole] if self._piecemeal else []
-        read: frozenset[str] = frozenset()
-        for count in range(len(optional) + 1):
-            for spared in itertools.combinations(optional, count):
-                moves = tuple(move for move in chosen if move not in spared)
-                fit, fields = self._trial.fit(name, moves)
-                read |= fields
-                granted = tuple(m for m in moves if m.widens or m.cause.id in self._established)
-                if fit.holds and self._trial.predicts(name, moves, granted):
-                    return spared, read
-        return None, read
-
-    def _scoped(self, chosen: Moves) -> Moves:
-        spared = {name: self._test(name, chosen)[0] or () for name in self._trial.names}
-        return tuple(
-            replace(move, spared=frozenset(name for name in spared if move in spared[name]))
-            for move in chosen
-        )

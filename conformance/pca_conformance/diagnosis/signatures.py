@@ -44,12 +44,12 @@ def _single_bits(figures: Figures) -> float:
 
 def single_precision(trial: "Trial", moves: "Moves" = ()) -> bool:
     """Some quantity consists of float32 numbers, to more digits than chance would allow."""
-    bits = [_single_bits(figures) for figures in trial.given.figures.values()]
-    if sum(each for each in bits if each > 0) < 7:
+    bits = {name: _single_bits(figures) for name, figures in trial.given.figures.items()}
+    if sum(max(bits[name], 0) for name in trial.failing) < 7:
         return False
     # Cancellation leaves short numbers too. Where the bounds tell nothing, all must be float32.
     telling = (trial.fit(name, moves)[0].bound < np.inf for name in trial.failing)
-    return not moves or min(bits) >= 0 or any(each.any() for each in telling)
+    return not moves or min(bits.values()) >= 0 or any(each.any() for each in telling)
 
 
 def running_sum(trial: "Trial", moves: "Moves") -> bool:
@@ -74,8 +74,6 @@ def cancellation(trial: "Trial", moves: "Moves") -> bool:
     """Errors of the size ε·μ², in most entries; and sums of squares on the grid of those of μ²."""
     recipe, others = trial.recipe("", moves), _without(moves, "cancellation")
     table = trial.yardstick.table(recipe)
-    if table.offset < 100:
-        return False
     for name in ("variance", "std", "covariance", *_SPECTRAL):
         if name in trial.names and not trial.fit(name, others)[0].holds:
             wide, sound = trial.target(name, moves), trial.target(name, others)
@@ -120,6 +118,10 @@ def _on_grid(trial: "Trial", target: Target, moves: "Moves") -> bool | None:
     return any(verdicts) if verdicts else None
 
 
+def spectrum_differs(trial: "Trial") -> bool:
+    return any(name in trial.failing for name in _SPECTRAL)
+
+
 def approximation(trial: "Trial", moves: "Moves") -> bool:
     """No eigenvalue is high, and the errors are those of a subspace that has not converged."""
     exact = _without(moves, "approximate")
@@ -161,17 +163,10 @@ def unit_constants(trial: "Trial", moves: "Moves") -> bool:
     return "z" in trial.names and len(trial.given.figures["z"].values) > 1
 
 
-def extreme(trial: "Trial") -> bool:
-    """Some column's squares do not fit in floating point."""
-    table, tiny = trial.yardstick.source, bounds.underflow(trial.recipe())
-    small = table.spread[~table.constant] < math.sqrt(tiny / bounds.epsilon(trial.recipe()))
-    return bool(small.any() or (table.rms > 0.5 / math.sqrt(tiny * table.n * table.p)).any())
-
-
 def out_of_range(trial: "Trial", moves: "Moves") -> bool:
     """The data is extreme, and what differs has collapsed to zero, infinity or NaN."""
     found = [trial.given.figures[name].values for name in trial.failing]
-    return extreme(trial) and all((~np.isfinite(each) | (each == 0)).any() for each in found)
+    return trial.extreme and all((~np.isfinite(each) | (each == 0)).any() for each in found)
 
 
 def guards(trial: "Trial") -> list[Changes]:

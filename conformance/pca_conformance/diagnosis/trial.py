@@ -46,6 +46,7 @@ class Fit:
     """How much that says."""
     bound: Array = field(default_factory=lambda: np.zeros(0))
     """Per entry or vector; infinite where it is too wide to confirm anything."""
+    error: Array = field(default_factory=lambda: np.zeros(0))
 
 
 class Trial:
@@ -110,6 +111,10 @@ class Trial:
     def holds(self, moves: Moves) -> bool:
         return all(self.fit(name, moves)[0].holds for name in self.by_cost)
 
+    @property
+    def extreme(self) -> bool:
+        return self.yardstick.source.is_extreme(self.recipe())
+
     @cached_property
     def failing(self) -> list[str]:
         return [name for name in self.names if not self.fit(name)[0].holds]
@@ -131,7 +136,8 @@ class Trial:
         except ShapeError:
             return Fit(False)
         telling = np.where(first.bound <= TOO_WIDE * first.scale, first.bound, np.inf)
-        return Fit(True, first.bits, np.broadcast_to(telling, first.error.shape).ravel())
+        bound = np.broadcast_to(telling, first.error.shape)
+        return Fit(True, first.bits, bound.ravel(), first.error.ravel())
 
     def predicts(self, name: str, moves: Moves, before: Moves) -> bool:
         """The moves reproduce what `before` missed, and do not just blur it.
@@ -140,19 +146,21 @@ class Trial:
         """
         if self.fit(name, before)[0].holds:
             return True
-        bound = self.fit(name, moves)[0].bound
-        size, at, needed = self._misses[name](self.recipe(name, before))
-        return bool(bound[at] <= needed if size == len(bound) else bound.min() < np.inf)
+        fit = self.fit(name, moves)[0]
+        size, at, error, bound = self._misses[name](self.recipe(name, before))
+        if size != len(fit.bound):
+            return bool(fit.bound.min() < np.inf)
+        return bool(fit.error[at] <= error / 2 and fit.bound[at] <= max(error / 8, 2 * bound))
 
-    def _miss(self, name: str, recipe: Recipe) -> tuple[int, int, float]:
-        """The number of entries, the worst of them, and a bound that would see its error."""
+    def _miss(self, name: str, recipe: Recipe) -> tuple[int, int, float, float]:
+        """The number of entries; and the place, the error and the bound of the worst."""
         try:
             target = next(self._comparison.targets(name, recipe))
         except ShapeError:
-            return 0, 0, 0.0
+            return 0, 0, 0.0, 0.0
         at = int(np.argmax(target.beyond))
         error, bound = (each.flat[at] for each in np.broadcast_arrays(target.error, target.bound))
-        return target.beyond.size, at, min(max(error / 8, 2 * bound), sys.float_info.max)
+        return target.beyond.size, at, min(error, sys.float_info.max), bound
 
 
 def _apply(recipe: Recipe, name: str, moves: Moves) -> Recipe:

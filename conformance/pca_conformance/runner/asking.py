@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from pca_conformance.checks.bounds import EPS32
+from pca_conformance.checks.recipe import Recipe
 from pca_conformance.checks.yardstick import Yardstick
 from pca_conformance.fixtures.model import Case
 from pca_conformance.model import Options, Request
@@ -38,20 +39,12 @@ def request_for(
     lacking = [keyword for keyword, need in needed.items() if need and keyword not in keywords]
     if lacking and not set(quantities) <= set(MOMENTS):
         return f"it has no `{lacking[0]}` keyword"
-    if "float32" in declared and not yardstick.single and not _fits_single(yardstick):
-        return "this data does not fit in float32"
+    beyond_single = source.is_extreme(Recipe(single=True)) or source.offset * EPS32 > 1
+    if "float32" in declared and not yardstick.single and beyond_single:
+        return "this data, or its squares, do not fit in float32"
     # It is held to the defaults of the keywords that it lacks, or to what it declared instead.
     defaults = Options()
     untold = {
         key: getattr(defaults, key) for key in Options.__struct_fields__ if key not in keywords
     }
     return Request(dataset.values, replace(options, **untold), quantities, new_rows)
-
-
-def _fits_single(yardstick: Yardstick) -> bool:
-    source, limits = yardstick.source, np.finfo(np.float32)
-    smallest = source.spread[~source.constant].min(initial=1.0)
-    in_range = (
-        float(limits.tiny) / EPS32 < smallest and source.rms.max() < float(limits.max) * EPS32
-    )
-    return bool(in_range and source.offset * EPS32 < 1)

@@ -207,7 +207,7 @@ class Examiner:
                 id = causes.get(variation.name)
                 verdict.blame([(Move(CAUSES[id], {}),)] if id else [])
                 verdict.message = f"{broken.quantity}: {broken.detail}".replace(
-                    "is right", "came before"
+                    "is expected", "came before"
                 )
                 return asked
         return request

@@ -1,0 +1,1 @@
+"""Sound and faulty PCAs, and random problems. They share no code with the product."""

@@ -1,0 +1,106 @@
+"""The experiments on the judge. The tests run samples of them, and benchmarks/judge.py all."""
+
+import numpy as np
+from methods import faulty, problems, sound
+
+from pca_conformance import explain
+from pca_conformance.fixtures import Case, Fixture
+from pca_conformance.implementations import InProcess
+from pca_conformance.model import Dataset, Options
+from pca_conformance.quantities import QUANTITIES
+from pca_conformance.runner.run import run
+
+FREE = {"sign", "basis"}
+
+EXCLUSIVE = [
+    ["std-divisor-n"],
+    ["cov-divisor-n", "cov-divisor-1"],
+    ["standardized"],
+    ["sdev"],
+    ["transposed"],
+    ["ascending", "unsorted", "rotated"],
+    ["loadings"],
+    ["whitened", "unit-scores"],
+    ["uncentered-scores"],
+    ["percent"],
+    ["cumulative"],
+    ["uncentered", "global-mean", "row-mean"],
+    ["wrong-axis", "reshape-order"],
+    ["ratio-of-kept"],
+    ["ratio-of-singular-values"],
+    ["inverse-mean"],
+]
+"""The causes that show in output alone on ordinary data. At most one of each group is drawn."""
+
+
+def sound_report(fixtures, names=sound.METHODS):
+    methods = [InProcess(sound.METHODS[name][0], name, sound.METHODS[name][1]) for name in names]
+    return run(methods, fixtures)
+
+
+def random_fixture(seed):
+    x, options = problems.hard(seed)
+    new_rows = x[::-1][:3] * np.random.default_rng(seed).uniform(0.999, 1.001)
+    case = Case("random", Options(**options), tuple(QUANTITIES))
+    return Fixture(f"seed-{seed}", lambda: Dataset(x, new_rows), (case,))
+
+
+def _output(x, causes, k, names):
+    result = faulty.make(*causes)(x, n_components=k)
+    return {name: np.atleast_1d(result[name]) for name in names}
+
+
+def _rounded(values, digits):
+    return np.vectorize(lambda v: float(f"{v:.{digits}g}"))(values) if digits else values
+
+
+def _alike(one, other, digits):
+    """To the digits given, signs aside."""
+    closeness = {"rtol": 10.0 ** (1 - digits) if digits else 1e-7}
+    return all(
+        one[name].shape == other[name].shape
+        and np.allclose(abs(one[name]), abs(other[name]), atol=1e-9 * abs(one[name]).max(), **closeness)
+        for name in one
+    )
+
+
+def _problem(rng):
+    x = problems.ordinary(rng)
+    k = int(rng.integers(2, min(len(x) - 1, x.shape[1]) + 1))
+    optional = ["mean", "std", "z", "explained_variance_ratio", "scores", "reconstruction"]
+    return x, k, ["explained_variance", "components", *(q for q in optional if rng.random() < 0.6)]
+
+
+def diagnosis(seed, digits=None):
+    """One problem with one to three causes: `right`, `ambiguous`, `unexplained` or `wrong`."""
+    rng = np.random.default_rng(seed)
+    x, k, names = _problem(rng)
+    groups = rng.choice(len(EXCLUSIVE), rng.integers(1, 4), replace=False)
+    causes = {str(rng.choice(EXCLUSIVE[group])) for group in groups}
+    k = min(k, x.shape[1] - 1) if causes & {"row-mean", "wrong-axis", "rotated"} else k
+    k = min(k, x.shape[1] - 2) or 1 if {"row-mean", "wrong-axis"} <= causes else k
+    output = _output(x, causes, k, names)
+    told = explain(x, **{name: _rounded(values, digits) for name, values in output.items()})
+    if told.verdict in ("ambiguous", "unexplained"):
+        return told.verdict, causes, told
+    named = set(told.causes) - FREE
+    right = named == causes or _alike(output, _output(x, named, k, names), digits)
+    return "right" if right else "wrong", causes, told
+
+
+def damage(seed, digits=None):
+    """The explanation of right output with one wrong entry, with noise, or of other data."""
+    rng = np.random.default_rng(seed)
+    x, k, names = _problem(rng)
+    output = _output(x, (), k, names)
+    name, least = rng.choice(names), -2 if digits else -9
+    size = 10 ** rng.uniform(least, 0)
+    if seed % 3 == 0:
+        at = np.unravel_index(rng.integers(output[name].size), output[name].shape)
+        output[name][at] += size * abs(output[name]).max() * rng.choice([-1, 1])
+    elif seed % 3 == 1:
+        output[name] += size * abs(output[name]).max() * rng.standard_normal(output[name].shape)
+    else:
+        other = x + rng.choice([0.2, 1]) * x.std(axis=0) * rng.standard_normal(x.shape)
+        output = _output(other, (), k, names)
+    return explain(x, **{name: _rounded(values, digits) for name, values in output.items()})
