@@ -117,6 +117,9 @@ def fit(
     cluster = spectrum.cluster
     if recipe.order == "unsorted":
         index = _assign(given.values, basis, overlap, cluster)
+    if recipe.rotated != "no" and count > resolved > 0:  # mixed with vectors that are not known
+        everything = Group(np.arange(len(index)), np.arange(resolved), np.inf, np.inf)
+        return Frame(positions, 0 * index, 0 * overlap, overlap, (everything,))
     if recipe.rotated != "no" and resolved:
         cluster = np.maximum(cluster, cluster[min(count, resolved) - 1])
     mix = np.zeros((len(index), resolved))

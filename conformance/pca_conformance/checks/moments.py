@@ -8,7 +8,7 @@ from pca_conformance.checks import bounds
 from pca_conformance.checks.given import Given, ShapeError, take, transpose
 from pca_conformance.checks.recipe import Recipe
 from pca_conformance.checks.target import Target, norm
-from pca_conformance.checks.yardstick import Yardstick
+from pca_conformance.checks.yardstick import Yardstick, guarded
 from pca_conformance.model import Array, Figures
 
 
@@ -52,6 +52,8 @@ def spread(yardstick: Yardstick, given: Given, recipe: Recipe, name: str) -> Tar
     """`std` and `variance`."""
     table = yardstick.table(recipe)
     values, bound = yardstick.std(recipe, recipe.std_ddof)
+    if recipe.shows_epsilon:
+        values = guarded(values, recipe)
     if recipe.wrapped_squares:
         x = table.head(table.n).astype(yardstick.source.integers)
         squares = ((x * x).sum(axis=0) - table.n * table.mean**2) / (table.n - recipe.std_ddof)

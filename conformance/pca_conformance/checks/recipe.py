@@ -34,6 +34,8 @@ class Recipe(Struct, frozen=True, kw_only=True):
     scale: bool = False
     scale_ddof: int = 1
     epsilon: tuple[Literal["add", "add-to-variance", "clip"], float] | None = None
+    shows_epsilon: bool = False
+    """The std that it reports has the epsilon too, not only the one that it divides by."""
     wrapped_squares: bool = False
     constant_nan: bool = False
     constant_noise: bool = False

@@ -124,11 +124,12 @@ class Yardstick:
         spread, bound = self._spread(recipe)
         count = table.n * table.p if recipe.spread == "global" else table.counts
         gain = np.sqrt(np.divide(count, count - ddof))
-        return _guarded(spread * gain, recipe), bound * gain
+        return spread * gain, bound * gain
 
     def divisors(self, recipe: Recipe, ddof: int) -> tuple[Array, Array]:
         """What z-scores divide each column by, and its relative error η."""
         std, bound = self.std(recipe, ddof)
+        std = guarded(std, recipe)
         return np.where(std == 0, 1.0, std), np.where(std == 0, 0.0, bounds.scaling(std, bound))
 
     def scaling(self, recipe: Recipe) -> tuple[Array | float, float]:
@@ -204,7 +205,8 @@ class Yardstick:
         return 1 if ddof is None else max(self.table(recipe).n - ddof, 1)
 
 
-def _guarded(std: Array, recipe: Recipe) -> Array:
+def guarded(std: Array, recipe: Recipe) -> Array:
+    """With the constant that keeps it from zero, if the recipe has one."""
     match recipe.epsilon:
         case ("add", float(amount)):
             return std + amount

@@ -57,11 +57,12 @@ def run(arguments: Namespace) -> int:
             with_pictures=bool(settings.html),
             progress=progress,
         )
+    narrowed = unselected if arguments.k or arguments.implementations else ()
     if settings.baseline and arguments.update_baseline and report.exit_status in (0, 1):
-        write_atomically(Path(settings.baseline), to_json(report))
+        merged = baseline.updated(before, report, narrowed) if before else report
+        write_atomically(Path(settings.baseline), to_json(merged))
         report.notices.append(f"Saved as the baseline: {settings.baseline}")
     elif before:
-        narrowed = unselected if arguments.k or arguments.implementations else ()
         changes = baseline.changes(before, report, unselected=narrowed)
         report.objections += changes
         report.notices += [n for n in baseline.version_changes(before, report) if n not in changes]

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from pca_conformance.diagnosis import follow_ups, signatures
 from pca_conformance.diagnosis.cause import (
     CENTERED,
@@ -26,12 +28,14 @@ _RATIO = lines(
 
 
 def _wrapping(trial: "Trial") -> list[Changes]:
-    if trial.yardstick.source.integers is None:
+    source = trial.yardstick.source
+    if source.integers is None:
         return []
+    overflows = source.rms.max() ** 2 * source.n > np.iinfo(source.integers).max
     return [
-        {"wrapped_squares": True},
         {"layout": "wrapped", "center": "none", "spread": "residual"},
         {"layout": "wrapped"},
+        *[{"wrapped_squares": True}] * bool(overflows),
     ]
 
 
@@ -251,16 +255,18 @@ DEFECTS = (
         ),
     ),
     Cause(
-        "whitened-null",
+        "null-component",
         "defect",
-        "Whitening divides a null component's rounding error by itself, so the same rows get "
-        "other scores from fit_transform than from transform. Keep no more than the rank.",
+        "Past the rank of the data, rounding error is divided by itself, to whiten a component or "
+        "to normalize it. That is wrong: its scores are noise or NaN, and fit_transform differs "
+        "from transform. Keep no more components than the rank.",
         lines(
             "k = np.linalg.matrix_rank(X - X.mean(axis=0))",
             "k = rank(X .- mean(X; dims=1))",
             "k <- qr(scale(X, scale = FALSE))$rank",
             "k = rank(X - mean(X, 1));",
         ),
+        follow_up=follow_ups.within_rank,
     ),
     Cause(
         "nondeterministic",

@@ -79,7 +79,7 @@ def in_large_units(trial: "Trial", request: Request) -> Request | None:
 def few_rows(trial: "Trial", request: Request) -> Request | None:
     table = trial.yardstick.source
     single = trial.recipe().single or signatures.single_precision(trial)
-    if not single or table.n**2 * bounds.EPS32 < 1:
+    if trial.refused or not single or table.n**2 * bounds.EPS32 < 1:
         return None
     return replace(request, data=np.asarray(request.data)[: max(200, 10 * table.p)])
 
@@ -110,6 +110,16 @@ def all_components(trial: "Trial", request: Request) -> Request | None:
     if trial.refused or request.options.n_components is None or set(trial.failing) & set(MOMENTS):
         return None
     return replace(request, options=structs.replace(request.options, n_components=None))
+
+
+def within_rank(trial: "Trial", request: Request) -> Request | None:
+    source, options = trial.yardstick.source, request.options
+    if source.holes is not None or options.variance_fraction or set(trial.failing) & set(MOMENTS):
+        return None
+    rank = trial.yardstick.spectrum(trial.recipe()).rank
+    if not 0 < rank < (trial.given.limit or 0) or (trial.refused and source.constant.any()):
+        return None
+    return replace(request, options=structs.replace(options, n_components=rank))
 
 
 def same_rows(trial: "Trial", request: Request) -> Request | None:

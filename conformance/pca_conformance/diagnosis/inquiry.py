@@ -39,6 +39,7 @@ class Inquiry:
     """Worth the long search. It is not, once this implementation has defeated it."""
     depth: int = 2
     """How many follow-ups may be stacked."""
+    loose: bool = True
 
     def diagnose(self, trial: Trial, request: Request) -> list[Moves]:
         return next(filter(None, self._attempts(trial, request)), [])
@@ -51,7 +52,7 @@ class Inquiry:
             self.depth > 0
         )
         shown = [cause for cause in causes if cause.id in self.established]
-        brief = replace(self, thorough=False, depth=0)
+        brief = replace(self, thorough=False, depth=0, loose=False)
 
         def follow_ups(some: list[Cause], inner: Inquiry) -> Iterator[list[Moves]]:
             return (inner._follow_up(trial, request, cause, search) for cause in some)
@@ -62,10 +63,11 @@ class Inquiry:
         if not trial.refused:
             yield search.stiff(MOST_CAUSES if self.thorough else BRIEF)
         yield from follow_ups([cause for cause in causes if cause not in shown], brief)
-        if not trial.refused:
+        if self.depth > 1 and (self.thorough or shown):
+            yield from follow_ups(causes, replace(brief, depth=self.depth - 1))
+        if self.loose and not trial.refused:
             yield search.loose(MOST_CAUSES if self.thorough else BRIEF)
         if self.thorough:
-            yield from follow_ups(causes, replace(brief, depth=self.depth - 1))
             yield from follow_ups([c for c in causes if c.ask_first], replace(self, depth=0))
 
     def _follow_up(
@@ -74,7 +76,11 @@ class Inquiry:
         """Take away what provokes the cause, and see whether the answer is then right."""
         easier = cause.follow_up(trial, request) if cause.follow_up else None
         again = self.retry(easier) if easier else None
-        if easier is None or again is None or not set(trial.failing) <= set(again.names):
+        if (
+            easier is None
+            or again is None
+            or not set(trial.failing) <= {*again.names, "n_components"}
+        ):
             return []
         others: Moves = ()
         if again.failing:
@@ -92,7 +98,9 @@ class Inquiry:
         moves = [move for each in cause.changes(trial) if (move := Move(cause, each)).widens]
         if moves:
             return [(*others, move) for move in moves if trial.holds((*others, move))][:1]
-        if not any(again.fit(name, others)[0].bits for name in trial.failing):
+        if not any(
+            again.fit(name, others)[0].bits for name in again.names if name in trial.failing
+        ):
             return []  # the easier question confirmed none of what was wrong
         # With the data misread or miscentered, an awkward column shows nothing of its own.
         garbled = any({"center", "layout"} & move.changes.keys() for move in others)

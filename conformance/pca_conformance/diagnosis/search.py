@@ -71,7 +71,13 @@ class Search:
         self._cut_short = False
 
     def among_established(self) -> list[Moves]:
-        moves = [move for move in self._moves if move.cause.id in self._established]
+        # A loose widening would absorb any small error. Its follow-up decides instead.
+        moves = [
+            move
+            for move in self._moves
+            if move.cause.id in self._established
+            and not (move.widens and move.cause.freedom == Freedom.LOOSE)
+        ]
         return self._shortest(moves, len(moves), False) or self._shortest(moves, len(moves), True)
 
     def completing(self, others: Moves) -> list[Moves]:
@@ -237,7 +243,12 @@ def _earned(trial: Trial, moves: Moves, established: Collection[str]) -> bool:
     new = [move for move in moves if move.cause.id not in established]
     for move in new:
         others = tuple(each for each in moves if each is not move)
-        missed = [name for name in trial.names if not trial.fit(name, others)[0].holds]
+        fits = {name: trial.fit(name, others)[0] for name in trial.names}
+        missed = [
+            n
+            for n, fit in fits.items()
+            if not fit.holds or (fit.blind and not trial.fit(n, moves)[0].blind)
+        ]
         if not any(move.widens or trial.predicts(name, moves, others) for name in missed):
             return False
         if move.cause.signature and not move.cause.signature(trial, moves):

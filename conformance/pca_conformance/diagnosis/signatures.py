@@ -48,8 +48,8 @@ def single_precision(trial: "Trial", moves: "Moves" = ()) -> bool:
     if sum(max(bits[name], 0) for name in trial.failing) < 7:
         return False
     # Cancellation leaves short numbers too. Where the bounds tell nothing, all must be float32.
-    telling = (trial.fit(name, moves)[0].bound < np.inf for name in trial.failing)
-    return not moves or min(bits.values()) >= 0 or any(each.any() for each in telling)
+    blind = all(trial.fit(name, moves)[0].blind for name in trial.failing)
+    return not moves or min(bits.values()) >= 0 or not blind
 
 
 def running_sum(trial: "Trial", moves: "Moves") -> bool:
@@ -177,7 +177,7 @@ def guards(trial: "Trial") -> list[Changes]:
         return []
     amounts = np.array(_GUARDS)[:, None]
     varies = ~table.constant[: len(implied)]
-    best: list[Changes] = []
+    best = set()
     for ddof in (0, 1):
         std = (table.spread[: len(implied)] * math.sqrt(table.n / max(table.n - ddof, 1)))[varies]
         forms = {
@@ -196,9 +196,13 @@ def guards(trial: "Trial") -> list[Changes]:
                 strict=True,
             )
         )
-        if misfit < 0.01 and {"epsilon": (form, amount)} not in best:
-            best.append({"epsilon": (form, amount)})
-    return best
+        if misfit < min(0.01, abs(std / implied[varies] - 1).max(initial=0) / 2):
+            best.add((form, amount))
+    return [
+        {"epsilon": each, "shows_epsilon": shown}
+        for each in sorted(best)
+        for shown in (False, True)
+    ]
 
 
 def _implied_std(trial: "Trial") -> Array | None:

@@ -48,6 +48,11 @@ class Fit:
     """Per entry or vector; infinite where it is too wide to confirm anything."""
     error: Array = field(default_factory=lambda: np.zeros(0))
 
+    @property
+    def blind(self) -> bool:
+        """It confirms nothing."""
+        return not (self.bound < np.inf).any()
+
 
 class Trial:
     def __init__(
@@ -149,7 +154,7 @@ class Trial:
         fit = self.fit(name, moves)[0]
         size, at, error, bound = self._misses[name](self.recipe(name, before))
         if size != len(fit.bound):
-            return bool(fit.bound.min() < np.inf)
+            return not fit.blind
         return bool(fit.error[at] <= error / 2 and fit.bound[at] <= max(error / 8, 2 * bound))
 
     def _miss(self, name: str, recipe: Recipe) -> tuple[int, int, float, float]:

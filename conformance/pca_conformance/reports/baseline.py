@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from pca_conformance.ledger import faults, identity
 from pca_conformance.reports.drift import changed_signs, lost_digits
 from pca_conformance.reports.wording import by_implementation, some
@@ -42,6 +44,29 @@ def changes(baseline: Report, current: Report, *, unselected: Collection[str] = 
         context = _circumstances(old, new) if found else []
         lines += [f"{new.info.name}: {line}." for line in (*found, *context)]
     return lines
+
+
+def updated(baseline: Report, current: Report, unselected: Collection[str]) -> Report:
+    """The run, with what the baseline holds of the fixtures and implementations that it left out."""
+    idle = {identity(name) for name in unselected}
+    ran = {identity(info.name): info.name for info in current.implementations}
+    results = [
+        replace(result, implementation=ran.get(name, result.implementation))
+        for result in baseline.results
+        if (
+            result.fixture in unselected
+            if (name := identity(result.implementation)) in ran
+            else name in idle
+        )
+    ]
+    kept = {result.fixture for result in results} - {each.name for each in current.fixtures}
+    others = [i for i in baseline.implementations if identity(i.name) in idle - ran.keys()]
+    return replace(
+        current,
+        results=current.results + results,
+        fixtures=current.fixtures + [each for each in baseline.fixtures if each.name in kept],
+        implementations=current.implementations + others,
+    )
 
 
 def version_changes(baseline: Report, current: Report) -> list[str]:

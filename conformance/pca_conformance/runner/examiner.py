@@ -203,7 +203,7 @@ class Examiner:
             verdict.checks += checks
             if broken := next((check for check in checks if check.status == "beyond"), None):
                 whitened = verdict.trial.recipe().score_unit != "raw"
-                causes = {"repeat": "nondeterministic", "transform": whitened and "whitened-null"}
+                causes = {"repeat": "nondeterministic", "transform": whitened and "null-component"}
                 id = causes.get(variation.name)
                 verdict.blame([(Move(CAUSES[id], {}),)] if id else [])
                 verdict.message = f"{broken.quantity}: {broken.detail}".replace(
