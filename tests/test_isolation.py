@@ -223,6 +223,15 @@ def test_a_p_by_p_matrix_is_out_of_range_and_not_tried_twice(manifest, mischief)
         assert worker.ask(request(1, X, ("z", "scores"))).values
 
 
+def test_an_n_by_n_matrix_is_out_of_range_only_for_a_pca_of_tall_data(manifest):
+    tall = np.zeros((40000, 2))
+    with closing(resolve(manifest("reply['refusal'] = 'OutOfMemoryError'"))) as worker:
+        reason = worker.ask(request(0, tall, ("scores",))).unsupported
+        assert reason == "forms an n×n matrix: 12.8 GB here"
+        assert worker.ask(request(0, tall, ("z",))).refusal
+        assert worker.ask(request(0, X, ("scores",))).refusal
+
+
 def test_a_hang_on_wide_data_is_excused_only_by_a_reservation():
     def slow(x, ddof):
         import mmap

@@ -33,7 +33,8 @@ def describe(error: BaseException) -> str:
     if isinstance(error, RefusalError):
         return str(error)
     frames = [(f.f_code.co_filename, n) for f, n in traceback.walk_tb(error.__traceback__)]
-    theirs = [frame for frame in frames if Path(frame[0]).parent != Path(__file__).parent]
+    ours = {Path(__file__).parent, Path(inspect.__file__).parent}
+    theirs = [frame for frame in frames if Path(frame[0]).parent not in ours]
     text = str(error)
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         theirs, text = [(error.filename, error.lineno)], error.msg

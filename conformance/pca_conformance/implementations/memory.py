@@ -7,6 +7,7 @@ import psutil
 
 from pca_conformance.implementations.process import FailureError, Process, TimedOutError
 from pca_conformance.model import Request
+from pca_conformance.quantities import MOMENTS
 
 GB = 10**9
 OUT_OF_MEMORY = re.compile(
@@ -26,8 +27,15 @@ def is_wide(request: Request) -> bool:
     return bool(n < p and 8 * p * p > GB)
 
 
+def is_tall(request: Request) -> bool:
+    """So is code that forms an n×n matrix here: the Gram matrix, or the U of a full SVD."""
+    n, p = request.data.shape
+    return bool(p < n and 8 * n * n > GB and not set(request.quantities) <= set(MOMENTS))
+
+
 def out_of_range(request: Request) -> str:
-    return f"forms a p×p matrix: {8 * request.data.shape[1] ** 2 / GB:.1f} GB here"
+    matrix = "a p×p" if is_wide(request) else "an n×n"
+    return f"forms {matrix} matrix: {8 * max(request.data.shape) ** 2 / GB:.1f} GB here"
 
 
 def _usage(process: Process) -> tuple[int, int]:
@@ -49,14 +57,16 @@ class MemoryWatch:
         self._process = process
         self._fresh = fresh
         self._wide = is_wide(request)
-        self._square = 8 * p * p
+        self._tall = is_tall(request)
+        self._square = 8 * max(n, p) ** 2
         # A sound method holds some copies of the data, and a garbage collector some more.
         # Unless the data is wide, it may also hold a few p×p matrices.
         self._budget = GB // 2 + 16 * 8 * n * p
         if not self._wide:
-            self._budget = 3 * GB // 2 + 2 * self._budget + 8 * min(self._square, GB)
+            self._budget = 3 * GB // 2 + 2 * self._budget + 8 * min(8 * p * p, GB)
         # Measuring takes a millisecond or more, so a small request waits for the first poll.
-        self._before = (0, 0) if fresh else _usage(process) if self._wide else None
+        large = self._wide or self._tall
+        self._before = (0, 0) if fresh else _usage(process) if large else None
         self._reserved = 0
 
     def __call__(self) -> None:
@@ -69,12 +79,12 @@ class MemoryWatch:
         if scarce or growth > min(self._budget, machine.total / 2):
             raise OverBudgetError(f"was stopped after taking {growth / GB:.1f} GB of memory")
 
-    def blames_width(self, failure: Exception | None, words: str) -> bool:
-        """Whether a failure or a refusal, with these words, comes from a p×p matrix."""
+    def blames_shape(self, failure: Exception | None, words: str) -> bool:
+        """Whether a failure or a refusal, with these words, comes from a p×p or n×n matrix."""
         # A new process reserves gigabytes for its runtime alone. Half the matrix: float32.
         reserved = not self._fresh and self._reserved >= self._square / 2
-        return self._wide and (
-            isinstance(failure, OverBudgetError)
+        return (self._wide or self._tall) and (
+            (isinstance(failure, OverBudgetError) and (self._wide or reserved))
             or (isinstance(failure, TimedOutError) and reserved)
             or bool(OUT_OF_MEMORY.search(words))
         )

@@ -115,11 +115,12 @@ class Worker:
             lines = [f"bad answer: {error}" if nonsense else str(error), *self._stop()]
             answer = Answer(error="\n".join(lines), seconds=time.perf_counter() - began)
 
-        too_wide = watch and watch.blames_width(failure, answer.refusal or answer.error or "")
-        if too_wide or self._one_shot:
+        too_large = watch and watch.blames_shape(failure, answer.refusal or answer.error or "")
+        if too_large or self._one_shot:
             self._stop()
-        if too_wide:
-            self._too_wide[kind] = p
+        if too_large:
+            if is_wide(request):
+                self._too_wide[kind] = p
             return Answer(unsupported=out_of_range(request), seconds=answer.seconds)
         return answer
 
