@@ -27,7 +27,10 @@ from pca_conformance.errors import InputError
 from pca_conformance.implementations import resolve
 from pca_conformance.model import Options, Request
 
-PAGE = Path(__file__).parent.parent / "docs" / "speed.md"
+sys.path.insert(0, str(Path(__file__).parents[1] / "docs"))
+
+from marks import fill
+
 CORRECT = 10
 """A peer is correct with this many digits, or with at most one fewer than the reference."""
 
@@ -177,10 +180,7 @@ def main() -> None:
     )
     print(text)
     if arguments.write:
-        start, end = "<!-- speed: start -->", "<!-- speed: end -->"
-        page = PAGE.read_text(encoding="utf-8")
-        page = f"{page[: page.index(start)]}{start}\n{text}\n{page[page.index(end) :]}"
-        PAGE.write_text(page, encoding="utf-8")
+        fill("speed", text)
 
 
 if __name__ == "__main__":

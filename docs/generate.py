@@ -1,17 +1,16 @@
 """Rewrite the JSON Schemas, the plot and the generated tables of the docs, from live runs.
 
-    python docs/generate.py [PART ...]
-
-A table stands between `<!-- generated: PART -->` and `<!-- end generated -->`, on any page.
+python docs/generate.py [PART ...]
 """
 
 import argparse
-import re
 from collections.abc import Callable
 from pathlib import Path
 
+import cause_list
 import ddof_tables
 import msgspec
+from marks import fill
 
 from pca_conformance.documents import write_atomically
 from pca_conformance.fixtures import FixtureFile
@@ -38,6 +37,7 @@ FILES: dict[str, Callable[[], dict[str, bytes]]] = {
     "ddof-plot": lambda: {"ddof.svg": ddof_tables.plot()},
 }
 TABLES: dict[str, Callable[[], str]] = {
+    "causes": cause_list.causes,
     "ddof-calls": ddof_tables.calls,
     "ddof-stages": ddof_tables.stages,
     "ddof-first-pixel": ddof_tables.first_pixel,
@@ -49,15 +49,7 @@ def rewrite(part: str) -> None:
         for name, content in FILES[part]().items():
             write_atomically(DOCS / name, content)
         return
-    table = TABLES[part]().strip()
-    block = re.compile(rf"(<!-- generated: {part} -->).*?(<!-- end generated -->)", re.DOTALL)
-    pages = {page: page.read_text("utf-8") for page in DOCS.glob("*.md")}
-    marked = [page for page, text in pages.items() if block.search(text)]
-    if not marked:
-        raise SystemExit(f"no page has the markers of {part}")
-    for page in marked:
-        text = block.sub(lambda found: f"{found[1]}\n{table}\n{found[2]}", pages[page])
-        write_atomically(page, text.encode())
+    fill(part, TABLES[part]())
 
 
 if __name__ == "__main__":

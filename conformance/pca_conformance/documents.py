@@ -123,15 +123,19 @@ def validate(path: Path, tree: object, shape: type[T]) -> T:
 
 def _reword(problem: str, shape: type[Any], tree: Any, place: str) -> str:
     """Add to msgspec's message the value found, or the keys that are allowed."""
-    if unknown := re.search(r"unknown field `(.*)`", problem):
-        types = msgspec.json.schema_components([shape])[1].values()
-        keys = {key for schema in types for key in schema.get("properties", ())}
-        return f"unknown key {unknown[1]!r}{suggestion(unknown[1], sorted(keys - {unknown[1]}))}"
     try:
         for key, index in re.findall(r"([^.\[\]]+)|\[(\d+)\]", place):
             tree = tree[key or int(index)]
     except (LookupError, TypeError):
         tree = []
+    if unknown := re.search(r"unknown field `(.*)`", problem):
+        types = msgspec.json.schema_components([shape])[1].values()
+        # The keys of the type that this mapping is most like.
+        keys = max(
+            (list(t.get("properties", ())) for t in types),
+            key=lambda k: (len({*k} & {*tree}), len(difflib.get_close_matches(unknown[1], k, 1))),
+        )
+        return f"unknown key {unknown[1]!r}{suggestion(unknown[1], keys)}"
     found = "" if isinstance(tree, list | dict) else f" ({tree!r:.60})"
     return problem[0].lower() + problem[1:].replace("`", "") + found
 

@@ -1,6 +1,7 @@
 """Explaining results that someone has in hand, with no code to run."""
 
 import itertools
+import operator
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -208,12 +209,9 @@ def _told(verdict: Verdict, name: str) -> Explanation:
         findings=[finding(id, spoken) for id in shared + doubtful + free],
         checks=verdict.checks,
     )
-    for quantity, figures in trial.given.figures.items():
-        axes, shape = QUANTITIES[quantity], figures.values.shape
-        whole = trial.yardstick.shape(quantity, 0)
-        if word != "unexplained" and len(shape) == len(axes) and quantity != "components":
-            if any(have < want for have, want in zip(shape, whole, strict=True)):
-                told.notices.append(
-                    f"of {quantity}, the leading {'×'.join(map(str, shape))} entries were checked"
-                )
+    for quantity in [q for q in trial.names if q != "components"] * (word != "unexplained"):
+        shape = trial.given.figures[quantity].values.shape
+        if any(map(operator.lt, shape, trial.yardstick.shape(quantity, 0))):
+            size = "×".join(map(str, shape))
+            told.notices.append(f"of {quantity}, the leading {size} entries were checked")
     return told

@@ -14,7 +14,7 @@ class Check(Struct, kw_only=True):
     """One quantity of one case, at its worst entry. Infinity is stored as the largest float."""
 
     quantity: str
-    """A quantity; or `residual`, `orthogonality`; or a property such as `shift:std`."""
+    """A quantity; or `residual`, `orthogonality`, `refusal`; or a property such as `shift:std`."""
     case: str = ""
     error: float
     tolerance: float

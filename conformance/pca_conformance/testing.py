@@ -30,7 +30,7 @@ def assert_conforms(x: Any, result: Any, *, declare: Sequence[str] = (), **optio
     """Assert that a result is right for the data `x`, at full precision.
 
     `result` is a mapping of quantities, or an object that has them as attributes, with or without
-    scikit-learn's trailing underscore. `options` are the reference's keywords that it was made with.
+    scikit-learn's trailing underscore. `options` are the reference's keywords for it.
     """
     __tracebackhide__ = True
     yardstick, asked = prepare(x, options)

@@ -126,7 +126,9 @@ def make(*names):
         variance, components = squares[kept] / divisor, vectors[kept]
         if "unsorted" in faults:  # the values are sorted; the vectors are as the solver left them
             components = np.roll(vectors[: min(n - 1, x.shape[1])], 1, axis=0)[kept]
-        own = ((centered @ components.T) ** 2).sum(axis=0) if "unsorted" in faults else squares[kept]
+        own = (
+            ((centered @ components.T) ** 2).sum(axis=0) if "unsorted" in faults else squares[kept]
+        )
         weights = 1
         if "unit-scores" in faults:
             weights = 1 / np.sqrt(own)
@@ -141,7 +143,9 @@ def make(*names):
 
         scores = project(x, 0 if "mutates-input" in faults and x.dtype.kind == "f" else center)
         restored = centered @ components.T @ components * np.where(np.isinf(unit), 0, unit)
-        shown = turn @ (components * np.sqrt(own / divisor)[:, None] if "loadings" in faults else components)
+        shown = turn @ (
+            components * np.sqrt(own / divisor)[:, None] if "loadings" in faults else components
+        )
         ratio = np.cumsum(ratio) if "cumulative" in faults else ratio
         result |= {
             "n_components": len(kept),

@@ -51,7 +51,11 @@ def hard(seed):
         x = x * 10 ** rng.uniform(-6, 6, p)
     if rng.random() < 0.3:
         x = x * 10 ** rng.choice([rng.uniform(-8, 8), rng.uniform(-100, 100)])
-    options = {"ddof": int(rng.integers(2)), "scale": rng.random() < 0.3, "whiten": rng.random() < 0.15}
+    options = {
+        "ddof": int(rng.integers(2)),
+        "scale": rng.random() < 0.3,
+        "whiten": rng.random() < 0.15,
+    }
     if (pick := rng.random()) < 0.4:
         options["n_components"] = int(rng.integers(1, min(n - 1, p) + 1))
     elif pick < 0.6:
@@ -63,4 +67,8 @@ def ordinary(rng):
     """A table as people have them: unequal means and variances, and correlated columns."""
     n, p = int(rng.integers(8, 200)), int(rng.integers(3, 10))
     mixed = rng.standard_normal((n, p)) @ rng.standard_normal((p, p))
-    return (mixed + rng.uniform(-10, 10, p)) * 10 ** rng.uniform(-0.5, 0.5, p) * 10 ** rng.uniform(-1, 2)
+    return (
+        (mixed + rng.uniform(-10, 10, p))
+        * 10 ** rng.uniform(-0.5, 0.5, p)
+        * 10 ** rng.uniform(-1, 2)
+    )

@@ -127,7 +127,10 @@ def method(decompose, *, summed=None, dtype=np.float64, fits=lambda n, p: True):
         }
         if new_rows is not None:
             new = new_rows.astype(dtype) - mean
-            result |= {"new_z": new / divisors(ddof), "new_scores": new / unit @ components.T * weights}
+            result |= {
+                "new_z": new / divisors(ddof),
+                "new_scores": new / unit @ components.T * weights,
+            }
         return result
 
     return pca

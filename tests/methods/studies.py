@@ -1,8 +1,8 @@
 """The experiments on the judge. The tests run samples of them, and benchmarks/judge.py all."""
 
 import numpy as np
-from methods import faulty, problems, sound
 
+from methods import faulty, problems, sound
 from pca_conformance import explain
 from pca_conformance.fixtures import Case, Fixture
 from pca_conformance.implementations import InProcess
@@ -59,7 +59,9 @@ def _alike(one, other, digits):
     closeness = {"rtol": 10.0 ** (1 - digits) if digits else 1e-7}
     return all(
         one[name].shape == other[name].shape
-        and np.allclose(abs(one[name]), abs(other[name]), atol=1e-9 * abs(one[name]).max(), **closeness)
+        and np.allclose(
+            abs(one[name]), abs(other[name]), atol=1e-9 * abs(one[name]).max(), **closeness
+        )
         for name in one
     )
 

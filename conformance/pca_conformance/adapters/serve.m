@@ -7,7 +7,7 @@
 % The first newline ends whatever the function left on the line.
 function serve_send(fields)
   fields.protocol = 1;
-  fprintf('\n%s\n', jsonencode(fields));
+  fprintf('\n%s\n', regexprep(jsonencode(fields), '"shape":"(\[[\d,]*\])"', '"shape":$1'));
   fflush(stdout);
 end
 
@@ -32,7 +32,8 @@ function array = serve_write(folder, name, value)
     shape = numel(value);
   end
   array = struct('file', [name, '.bin'], 'dtype', 'float64', 'order', 'F');
-  array.shape = num2cell(int64(shape));
+  % Octave 7 writes a million as 1000000.0, and cannot write so large an integer at all.
+  array.shape = sprintf('[%s]', strjoin(arrayfun(@(n) sprintf('%d', n), shape, 'UniformOutput', false), ','));
   file = fopen(fullfile(folder, array.file), 'w', 'ieee-le');
   fwrite(file, full(double(value)), 'float64');
   fclose(file);

@@ -30,7 +30,7 @@ def underflow(recipe: Recipe) -> float:
 
 
 def summation(terms: int, recipe: Recipe) -> float:
-    """γ = mε, the relative error of m terms added left to right; but no more than half the digits."""
+    """γ = mε, the relative error of m terms added left to right; at most half the digits."""
     eps = epsilon(recipe)
     if terms * eps <= math.sqrt(eps) or recipe.long_sum:
         return terms * eps

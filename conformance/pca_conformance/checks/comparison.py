@@ -1,5 +1,6 @@
 """Given numbers against the prediction of any recipe."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -33,6 +34,12 @@ class Comparison:
 
     def targets(self, name: str, recipe: Recipe) -> Iterator[Target]:
         """The quantity's own target, then any further ones. May raise ShapeError."""
+        for target in self._targets(name, recipe):
+            if name not in MOMENTS:
+                target.stated = math.sqrt(recipe.approximate)
+            yield target
+
+    def _targets(self, name: str, recipe: Recipe) -> Iterator[Target]:
         yardstick, given = self.yardstick, self.given
         if name not in MOMENTS and (spoiled := self._spoiled(name, recipe)):
             yield spoiled

@@ -8,8 +8,9 @@ from pca_conformance.checks import bounds
 from pca_conformance.checks.frame import Frame, nearest, ordering
 from pca_conformance.checks.given import Given, ShapeError, take
 from pca_conformance.checks.recipe import Recipe
+from pca_conformance.checks.spectrum import Spectrum
 from pca_conformance.checks.target import Target
-from pca_conformance.checks.yardstick import Spectrum, Yardstick
+from pca_conformance.checks.yardstick import Yardstick
 from pca_conformance.model import Array
 
 

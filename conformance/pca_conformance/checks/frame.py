@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pca_conformance.checks.given import ShapeError, take
 from pca_conformance.checks.recipe import Recipe
-from pca_conformance.checks.yardstick import Spectrum
+from pca_conformance.checks.spectrum import Spectrum
 from pca_conformance.model import Array, Figures
 
 Index = NDArray[np.intp]
@@ -39,7 +39,7 @@ class Frame:
 
     @property
     def null(self) -> NDArray[np.bool_]:
-        return self.index >= self.mix.shape[1]
+        return np.asarray(self.index >= self.mix.shape[1])
 
     @property
     def signs(self) -> Array:

@@ -61,7 +61,7 @@ class Given:
         return replace(self, limit=1, glimpsed=True)
 
     def fitted(self, figures: Figures, *shape: int | None) -> Figures:
-        """The figures, if they have this shape or, when partial, fit into it. None is any length."""
+        """The figures, if they have this shape or, when partial, fit in it. None is any length."""
         found = figures.values.shape
         fits = len(found) == len(shape) and all(
             have > 0 and (want is None or have == want or (self.partial and have < want))

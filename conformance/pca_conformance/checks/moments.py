@@ -27,7 +27,7 @@ def _touched(yardstick: Yardstick, recipe: Recipe, values: Array) -> Array:
     holes = yardstick.table(recipe).holes
     if holes is None or recipe.missing != "propagate":
         return values
-    return np.where(holes.any(axis=0)[: values.shape[-1]], np.nan, values)
+    return np.where(holes[:, : values.shape[-1]].any(axis=0), np.nan, values)
 
 
 def mean(yardstick: Yardstick, given: Given, recipe: Recipe, name: str) -> Target:

@@ -51,7 +51,7 @@ def _related(name: str, one: Target, other: Target, change: Variation | None) ->
 
     def relate(first: Array, second: Array) -> Target:
         kept = [at for at in range(len(axes)) if at != one.axis]
-        bound = np.flip(other.bound, [kept.index(at) for at in flips if at in kept])
+        bound = np.flip(other.bound, tuple(kept.index(at) for at in flips if at in kept))
         given = Figures(unsigned(np.flip(second, flips)))
         return Target(name, given, unsigned(first), one.bound + bound, one.scale, one.axis)
 

@@ -41,6 +41,13 @@ class Target:
     """Per component: ±1 against the reference's; 0 in a cluster; NaN if it has no direction."""
     places: tuple[NDArray[np.intp], ...] | None = None
     """Where each entry belongs, if these are only some entries of the quantity."""
+    stated: float = 0.0
+    """The share of the scale that an approximate solver has said it may be off by."""
+
+    @property
+    def telling(self) -> NDArray[np.bool_]:
+        """Where the bound is narrow enough to confirm something."""
+        return np.asarray(self.bound <= (TOO_WIDE + self.stated) * self.scale)
 
     def _excess(self) -> Array:
         """The difference that rounding for print cannot account for."""
@@ -68,7 +75,7 @@ class Target:
     def status(self) -> Literal["within", "beyond", "too-wide"]:
         if (self.beyond > 1).any():
             return "beyond"
-        return "within" if (self.bound <= TOO_WIDE * self.scale).any() else "too-wide"
+        return "within" if self.telling.any() else "too-wide"
 
     @property
     def bits(self) -> float:
@@ -82,7 +89,7 @@ class Target:
             np.ravel(each) for each in np.broadcast_arrays(self.error, self.bound, self.scale)
         )
         judged = bound < np.inf
-        telling = bound <= TOO_WIDE * scale
+        telling = np.broadcast_to(self.telling, self.error.shape).ravel()
         # Of equally good entries, show one whose bound means something.
         worst = int(np.argmax(np.ravel(self.beyond) + 1e-300 * telling))
         relative = np.where(error == 0, 0.0, error / scale)[judged]

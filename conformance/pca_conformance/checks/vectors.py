@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,24 +11,11 @@ from pca_conformance.checks.eigenvalues import acceptable_counts
 from pca_conformance.checks.frame import Frame, fit, span
 from pca_conformance.checks.given import Given, ShapeError, take, transpose
 from pca_conformance.checks.moments import observations
+from pca_conformance.checks.projection import Projection, project
 from pca_conformance.checks.recipe import Memo, Recipe
 from pca_conformance.checks.target import Target, norm
-from pca_conformance.checks.yardstick import Spectrum, Yardstick
+from pca_conformance.checks.yardstick import Yardstick
 from pca_conformance.model import Array, Figures
-
-
-@dataclass(frozen=True)
-class Projection:
-    """Rows along each resolved component, in the spectrum's unit."""
-
-    scores: Array
-    size: Array
-    """The 2-norm of each column of scores."""
-    bound: Array
-    tail: Array
-    """The scores along the unresolved components that are not null."""
-    rest: float
-    """A bound for the scores along any unresolved component."""
 
 
 class Vectors:
@@ -69,13 +56,13 @@ class Vectors:
             null = figures.values[strict]
             values[strict] = null - (null @ basis.T) @ basis
         turn = spectrum.angle + math.sqrt(recipe.approximate)
-        turn = turn + self._width(recipe) if recipe.loadings else turn
+        turn = turn + spectrum.width if recipe.loadings else turn
         bound = frame.spread(turn * weights, weights, np.inf)
         rounding = norm(np.broadcast_to(figures.slack, values.shape)[strict], 1)
         bound[strict] = spectrum.angle.max(initial=0) + rounding
         if recipe.loadings:  # there, they are as short as their eigenvalues are small
             unit = spectrum.unit / math.sqrt(yardstick.divisor(recipe))
-            bound[frame.null] = 2 * _null_sigma(spectrum) * unit
+            bound[frame.null] = 2 * spectrum.null_sigma * unit
         scale = np.append(weights, 0.0 if recipe.loadings else 1.0)
         scale = scale[np.minimum(frame.index, spectrum.resolved)]
         yield Target("components", figures, values, bound, scale, axis=1, signs=frame.signs)
@@ -111,7 +98,7 @@ class Vectors:
         overlap, top = rows @ vectors.T, spectrum.sigma[0] ** 2
         bound = 2 * spectrum.bound * spectrum.sigma[0] / sigma + 2 * rounding * top
         if recipe.order == "unsorted":  # which of the unresolved ones it stands for is not known
-            bound += (index >= spectrum.resolved) * _null_sigma(spectrum) ** 2
+            bound += (index >= spectrum.resolved) * spectrum.null_sigma**2
         if recipe.approximate:
             captured = Figures(overlap**2 @ spectrum.sigma**2)
             bound += recipe.approximate * squares
@@ -132,7 +119,7 @@ class Vectors:
             frame = self._fit(transpose(figures), projection.scores.T, weights, recipe)
         bound, size, null = projection.bound, projection.size, projection.rest * spectrum.unit
         if recipe.score_unit != "raw":
-            bound, null = bound + size * (spectrum.null_leak + self._width(recipe)), np.inf
+            bound, null = bound + size * (spectrum.null_leak + spectrum.width), np.inf
         bound = bound + (size * math.sqrt(recipe.approximate) if known else np.inf)
         scale = np.append(size * weights, 0.0)[np.minimum(frame.index, spectrum.resolved)]
         figures = take(figures, (slice(None), span(frame.positions)))
@@ -226,7 +213,7 @@ class Vectors:
     def frame(
         self, recipe: Recipe, count: int, *, scores: bool = False, limit: int | None = None
     ) -> Frame | None:
-        """The frame of the given components, or else of the scores, if it covers `count` of them."""
+        """That of the given components, or else of the scores, if it covers `count` of them."""
         frame = self._directions(recipe)
         if frame is None and scores and "scores" in self.given.figures and not recipe.approximate:
             figures, projection, weights = self._scores(recipe, "scores")
@@ -287,49 +274,11 @@ class Vectors:
         spectrum = self.yardstick.spectrum(recipe)
         return spectrum.sigma[: spectrum.resolved] / math.sqrt(self.yardstick.divisor(recipe))
 
-    def _width(self, recipe: Recipe) -> Array:
-        """The relative width of each cluster: the weights of its members differ by that."""
-        spectrum = self.yardstick.spectrum(recipe)
-        first = np.searchsorted(spectrum.cluster, spectrum.cluster, side="left")
-        last = np.searchsorted(spectrum.cluster, spectrum.cluster, side="right") - 1
-        return spectrum.sigma[first] / spectrum.sigma[last] - 1
-
     def _projection(
         self, recipe: Recipe, count: int, new: bool = False, uncentered: bool = False
     ) -> Projection:
         def compute(recipe: Recipe) -> Projection:
-            return _project(self.yardstick, recipe, count, new, uncentered)
+            return project(self.yardstick, recipe, count, new, uncentered)
 
         memo = self._projections.setdefault((count, new, uncentered), Memo(compute, capacity=4))
         return memo(recipe)
-
-
-def _project(
-    yardstick: Yardstick, recipe: Recipe, count: int, new: bool, uncentered: bool
-) -> Projection:
-    """βᵢ = ‖(leakᵢⱼ·‖tⱼ‖)ⱼ‖ + null leakᵢ·‖rest‖ + (γ + 10ε + η)·‖rows‖ + √m·‖δ + d‖."""
-    table, spectrum = yardstick.table(recipe), yardstick.spectrum(recipe)
-    rows = yardstick.rows(recipe, count, new=new)
-    if uncentered:
-        raw = yardstick.dataset.new_rows if new else table.head(count)
-        rows = np.array(raw, dtype=float)[:count]
-    rows /= yardstick.scaling(recipe)[0] * spectrum.unit
-    along = rows @ yardstick.vectors(recipe)[: max(spectrum.rank, spectrum.resolved)].T
-    scores, tail = np.hsplit(along, [spectrum.resolved])
-    finite = (lambda a: a) if table.holes is None else np.nan_to_num
-    size, whole = norm(finite(scores), 0), float(np.linalg.norm(norm(finite(rows), 0)))
-    rest = math.sqrt(max(whole * whole - size @ size, 0))
-    errors = spectrum.errors
-    relative = bounds.summation(table.p, recipe) + 10 * bounds.epsilon(recipe) + spectrum.scaled
-    moved = relative * whole + math.sqrt(count) * np.linalg.norm(errors.shift + errors.noise)
-    bound = norm(spectrum.leak * size, 1) + spectrum.null_leak * (size + rest) + moved
-    reach = max(1, whole / (np.linalg.norm(spectrum.sigma) or 1))
-    null = 2 * (rest + _null_sigma(spectrum) * reach) + moved + spectrum.null_leak @ size
-    if new:  # they can lie anywhere along a null component
-        null = np.inf
-    return Projection(scores, size, bound, tail, float(null))
-
-
-def _null_sigma(spectrum: Spectrum) -> float:
-    """The most that the singular value of an unresolved component can come out as."""
-    return math.sqrt(spectrum.sigma[spectrum.resolved :].max(initial=0) ** 2 + spectrum.bound)

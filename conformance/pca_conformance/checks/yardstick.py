@@ -1,8 +1,6 @@
 """The stages of a PCA under any recipe, each with its bound, each computed once."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,59 +9,12 @@ from numpy.typing import NDArray
 import pca_reference
 from pca_conformance.checks import bounds
 from pca_conformance.checks.recipe import Memo, Recipe
+from pca_conformance.checks.spectrum import Spectrum
 from pca_conformance.checks.table import Table
 from pca_conformance.model import Array, Dataset
 from pca_conformance.quantities import QUANTITIES
 
 CACHE_BYTES = 768 * 2**20
-
-
-@dataclass(frozen=True)
-class Spectrum:
-    """Singular values in a unit near the largest, so that their squares cannot overflow."""
-
-    unit: float
-    sigma: Array
-    rank: int
-    """How many are not zero."""
-    bound: float
-    """B, for each σᵢ²."""
-    total_bound: float
-    errors: bounds.ColumnErrors
-    scaled: float
-    """η, the relative error of the columns' scaling."""
-
-    @cached_property
-    def cluster(self) -> Array:
-        """A label for each resolved component: each that rounding cannot confuse with a null one."""
-        gaps = -np.diff(self.sigma**2, append=0.0)
-        (ends,) = np.nonzero(gaps > bounds.SEPARATION * self.bound)
-        return np.searchsorted(ends, np.arange(ends[-1] + 1 if len(ends) else 0)).astype(float)
-
-    @property
-    def resolved(self) -> int:
-        return len(self.cluster)
-
-    @cached_property
-    def leak(self) -> Array:
-        return bounds.leakage(self.sigma[: self.resolved], self.cluster, self.bound)
-
-    @cached_property
-    def null_leak(self) -> Array:
-        """How far each resolved vector can turn toward the unresolved ones, or change length."""
-        below = self.sigma[self.resolved :].max(initial=0.0)
-        leak: Array = 2 * self.bound / (self.sigma[: self.resolved] ** 2 - below**2)
-        return leak
-
-    @cached_property
-    def angle(self) -> Array:
-        """α, the bound for each resolved unit vector."""
-        angle: Array = self.leak.max(axis=1, initial=0.0) + self.null_leak
-        return angle
-
-    def squares(self, index: NDArray[np.intp]) -> Array:
-        """σᵢ², which is zero past those computed."""
-        return np.append(self.sigma, 0.0)[np.minimum(index, len(self.sigma))] ** 2
 
 
 class Yardstick:

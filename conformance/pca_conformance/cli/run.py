@@ -44,20 +44,19 @@ def run(arguments: Namespace) -> int:
     timeout = 60 if settings.timeout is None else settings.timeout
     implementations = [resolve(spec, timeout=timeout) for spec in specs]
     # What the command line narrows the run to is no loss of coverage. What the settings drop is.
-    if arguments.implementations:
-        unselected |= set(saved.implementations or ("reference", "sklearn", "julia")) - set(specs)
+    idle = set(saved.implementations or ()) - set(specs)
+    narrowed = idle | (unselected if arguments.k else set())
     with _progress(len(fixtures)) as progress:
         report = runner.run(
             implementations or defaults(timeout=timeout),
             fixtures,
             declare=settings.declare or (),
             known=known,
-            unselected=unselected,
+            unselected=unselected | idle,
             keep=Path(settings.keep) if settings.keep else None,
             with_pictures=bool(settings.html),
             progress=progress,
         )
-    narrowed = unselected if arguments.k or arguments.implementations else ()
     if settings.baseline and arguments.update_baseline and report.exit_status in (0, 1):
         merged = baseline.updated(before, report, narrowed) if before else report
         write_atomically(Path(settings.baseline), to_json(merged))

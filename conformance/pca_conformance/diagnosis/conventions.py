@@ -31,7 +31,7 @@ def _cov_divisor(ddof: int | None) -> list[Changes]:
 
 def _orders(trial: "Trial") -> list[Changes]:
     # The head of a pasted table may be the smallest few. When k were asked for, that is `unsorted`.
-    return [{"order": "ascending"}] + [{"order": "smallest"}] * trial.given.partial
+    return [{"order": order} for order in ("ascending", "smallest")[: 1 + trial.given.partial]]
 
 
 def _images(trial: "Trial") -> list[Changes]:
@@ -40,7 +40,10 @@ def _images(trial: "Trial") -> list[Changes]:
     shape = trial.yardstick.dataset.image_shape or (side > 2 and side**2 == p and (side, side))
     if not shape or not any("p" in QUANTITIES[name] for name in trial.names):
         return []
-    return [{"transposed_images": each} for each in sorted({shape, shape[::-1]})]
+    if shape[0] == shape[1]:
+        return [{"transposed_images": shape}]
+    # Flat rows do not tell an implementation their shape, so it may also leave them as they are.
+    return [{"transposed_images": each} for each in (shape, shape[::-1], None)]
 
 
 def _skipping(trial: "Trial") -> list[Changes]:
@@ -56,9 +59,9 @@ CONVENTIONS = (
         "Some components, and their scores, are negated. A component is only defined up to its "
         "sign, so both sides are right.",
         lines(
-            "components = components * np.sign(components[range(k), abs(components).argmax(1)])[:, None]",
+            "components = components * np.sign(components.max(1) + components.min(1))[:, None]",
             "components = mapslices(w -> w * sign(argmax(abs, w)), components; dims=2)",
-            "components <- components * apply(components, 1, function(w) sign(w[which.max(abs(w))]))",
+            "components <- components * apply(components, 1, function(w) sign(max(w) + min(w)))",
             "components = components .* sign(max(components, [], 2) + min(components, [], 2));",
         ),
     ),

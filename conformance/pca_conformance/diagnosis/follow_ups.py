@@ -71,7 +71,7 @@ def in_large_units(trial: "Trial", request: Request) -> Request | None:
         return None
     top = min(52, -np.log2(bounds.underflow(trial.recipe())) / 4)
     exponents = np.where(table.constant, 0, top - np.frexp(table.spread)[1]).clip(0).astype(int)
-    if not trial.recipe().scale and set(trial.failing) - set(MOMENTS):  # the units must stay alike
+    if not trial.recipe().scale and set(trial.failing) - set(MOMENTS):  # keep the units alike
         exponents = exponents[~table.constant].min() * ~table.constant
     return _rescaled(request, exponents) if exponents.any() else None
 

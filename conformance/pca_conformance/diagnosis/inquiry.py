@@ -97,7 +97,12 @@ class Inquiry:
         # A cause that widens the bounds must also bring the first answer within them.
         moves = [move for each in cause.changes(trial) if (move := Move(cause, each)).widens]
         if moves:
-            return [(*others, move) for move in moves if trial.holds((*others, move))][:1]
+            fitting = [both for move in moves if trial.holds(both := (*others, move))]
+            if cause.kind == "convention":  # it will be offered as right, so it must be seen to be
+                fitting = [
+                    m for m in fitting if not all(trial.fit(q, m)[0].blind for q in trial.failing)
+                ]
+            return fitting[:1]
         if not any(
             again.fit(name, others)[0].bits for name in again.names if name in trial.failing
         ):

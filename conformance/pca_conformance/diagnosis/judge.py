@@ -15,6 +15,7 @@ from pca_conformance.diagnosis.search import ids
 from pca_conformance.diagnosis.trial import Move, Moves, Trial
 from pca_conformance.diagnosis.verdict import Verdict, ignore, measure
 from pca_conformance.model import Answer, Figures, Request
+from pca_conformance.results import Check
 
 
 @dataclass
@@ -45,6 +46,12 @@ class Judge:
         if answer.refusal is not None:
             right = yardstick.source.holes is not None or trial.recipe().constant_nan
             verdict = Verdict("pass" if right else "fail", message=answer.refusal, trial=trial)
+            if right:
+                verdict.checks = [
+                    Check(
+                        quantity="refusal", error=0.0, tolerance=0.0, digits=16.0, status="within"
+                    )
+                ]
         elif trial.names:
             verdict = measure(trial, (), inspect)
         else:
@@ -88,14 +95,12 @@ class Judge:
         given = Given.of(figures, limit=options.n_components or limit or min(n - 1, p))
         by_fraction = options.variance_fraction is not None
         # Too few components is a wrong count, whether or not it says how many it kept.
-        counts = list(given.counts(p).values())
-        said = given.figures.get("n_components")
-        if counts and (
-            by_fraction or (self.counts_components and min(counts) < (given.limit or 0))
-        ):
-            if said is None or (said.values.shape == () and said.values > min(counts)):
-                figures["n_components"] = Figures(np.array(float(min(counts))))
-                given = Given.of(figures, limit=given.limit)
+        fewest = min(given.counts(p).values(), default=None)
+        said = given.figures["n_components"].values if "n_components" in figures else np.inf
+        short = self.counts_components and fewest is not None and fewest < (given.limit or 0)
+        if fewest is not None and (by_fraction or short) and np.shape(said) == () and said > fewest:
+            figures["n_components"] = Figures(np.array(float(fewest)))
+            given = Given.of(figures, limit=given.limit)
         return Trial(
             yardstick,
             given,

@@ -135,7 +135,7 @@ class Search:
     def _piecemeal(
         self, moves: Sequence[Move], size: int, chosen: Moves = (), at: int = 0
     ) -> Iterator[Moves]:
-        """Sets whose causes reach some quantities only, as when a right mean is never subtracted."""
+        """Sets whose causes reach some quantities only: a right mean may never be subtracted."""
         names = [name for name in self._trial.by_cost if name in self._trial.failing]
         if at == len(names):
             if len(chosen) == size and (scoped := self._scoped(chosen)):

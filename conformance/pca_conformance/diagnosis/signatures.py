@@ -83,8 +83,9 @@ def cancellation(trial: "Trial", moves: "Moves") -> bool:
             # The bound is for the worst case, 2(n + 4)·ε·μ². Rounding is seldom near it.
             typical = wide.bound / (2 * (table.n + 4))
             visible = typical > 4 * (sound.bound + sound.given.slack)
-            ratio = (sound.error / typical)[visible | (sound.beyond > 1)]
-            usual = (ratio > 0.01) & (ratio < 8 * math.sqrt(table.n))
+            ratio, clipped = sound.error / typical, sound.given.values == 0
+            usual = clipped | ((ratio > 0.01) & (ratio < 8 * math.sqrt(table.n)))
+            usual = usual[visible | (sound.beyond > 1)]
             return bool(np.isinf(typical).any() or usual.mean() > 0.5)
     return False
 

@@ -10,7 +10,6 @@ from typing import TypeAlias
 import numpy as np
 from msgspec.structs import replace
 
-from pca_conformance.checks.bounds import TOO_WIDE
 from pca_conformance.checks.comparison import Comparison
 from pca_conformance.checks.given import GLIMPSE, Given, ShapeError
 from pca_conformance.checks.recipe import WIDENING, Memo, Recipe, trace
@@ -65,7 +64,8 @@ class Trial:
         unchecked: Sequence[str] = (),
         refused: bool = False,
     ) -> None:
-        self.yardstick, self.given, self.declared = yardstick, given, declared
+        self.yardstick: Yardstick = yardstick
+        self.given, self.declared = given, declared
         self.refused = refused
         self.names = [name for name in given.figures if name not in unchecked]
         self.asked = Recipe.asked(options, single=yardstick.single)
@@ -140,7 +140,7 @@ class Trial:
                 return Fit(False)
         except ShapeError:
             return Fit(False)
-        telling = np.where(first.bound <= TOO_WIDE * first.scale, first.bound, np.inf)
+        telling = np.where(first.telling, first.bound, np.inf)
         bound = np.broadcast_to(telling, first.error.shape)
         return Fit(True, first.bits, bound.ravel(), first.error.ravel())
 
@@ -153,16 +153,17 @@ class Trial:
             return True
         fit = self.fit(name, moves)[0]
         size, at, error, bound = self._misses[name](self.recipe(name, before))
+        sharp = max(error / 8, 2 * bound)
         if size != len(fit.bound):
-            return not fit.blind
-        return bool(fit.error[at] <= error / 2 and fit.bound[at] <= max(error / 8, 2 * bound))
+            return bool(fit.bound.min() <= sharp)
+        return bool(fit.error[at] <= error / 2 and fit.bound[at] <= sharp)
 
     def _miss(self, name: str, recipe: Recipe) -> tuple[int, int, float, float]:
         """The number of entries; and the place, the error and the bound of the worst."""
         try:
             target = next(self._comparison.targets(name, recipe))
         except ShapeError:
-            return 0, 0, 0.0, 0.0
+            return 0, 0, sys.float_info.max, 0.0
         at = int(np.argmax(target.beyond))
         error, bound = (each.flat[at] for each in np.broadcast_arrays(target.error, target.bound))
         return target.beyond.size, at, min(error, sys.float_info.max), bound

@@ -47,7 +47,7 @@ def changes(baseline: Report, current: Report, *, unselected: Collection[str] = 
 
 
 def updated(baseline: Report, current: Report, unselected: Collection[str]) -> Report:
-    """The run, with what the baseline holds of the fixtures and implementations that it left out."""
+    """The run, with what the baseline holds of the fixtures and implementations left out."""
     idle = {identity(name) for name in unselected}
     ran = {identity(info.name): info.name for info in current.implementations}
     results = [

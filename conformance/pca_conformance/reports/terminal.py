@@ -141,7 +141,7 @@ def _findings(report: Report, verbose: int) -> Iterator[list[str]]:
     for finding in report.findings:
         cause = finding.cause or ("unexplained" if finding.outcome == "fail" else "")
         parts = (
-            wording.label(finding),
+            "fail (known)" if finding.known else finding.outcome,
             finding.implementation,
             cause,
             wording.some(finding.fixtures),

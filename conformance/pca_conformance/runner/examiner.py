@@ -6,17 +6,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
-from msgspec import structs
 
-from pca_conformance.checks import properties, signs, stated
-from pca_conformance.checks.comparison import Comparison
+from pca_conformance.checks import signs, stated
 from pca_conformance.checks.recipe import Recipe
 from pca_conformance.checks.target import Target
-from pca_conformance.checks.yardstick import Yardstick
-from pca_conformance.diagnosis.catalog import CAUSES, parse_declarations
+from pca_conformance.diagnosis.catalog import parse_declarations
 from pca_conformance.diagnosis.judge import Judge
 from pca_conformance.diagnosis.search import ids
-from pca_conformance.diagnosis.trial import Move, Moves, Trial
+from pca_conformance.diagnosis.trial import Moves, Trial
 from pca_conformance.diagnosis.verdict import Verdict
 from pca_conformance.fixtures.model import Case
 from pca_conformance.model import Answer, Implementation, Request
@@ -31,6 +28,7 @@ from pca_conformance.results import (
 from pca_conformance.runner import pictures
 from pca_conformance.runner.asking import request_for
 from pca_conformance.runner.sheet import SPECTRUM, Sheet
+from pca_conformance.runner.varying import check_properties
 
 
 @dataclass
@@ -120,11 +118,14 @@ class Examiner:
             self._inspect(sheet, case, target, result, seen)
 
         verdict = self._judge.judge(sheet.yardstick, request, answer, limit=limit, inspect=inspect)
-        if verdict.outcome == "pass" and verdict.trial and verdict.checks:
+        if verdict.outcome == "pass" and verdict.trial and not verdict.trial.refused:
             if sheet.fixture.builtin:
                 _certify(verdict, verdict.trial, case, seen.certified)
             if case.properties and verdict.outcome == "pass":
-                request = self._properties(verdict, request, seen.targets, limit)
+                new_rows = "new_rows" in self.profile.keywords
+                request = check_properties(
+                    self._judge, verdict, request, seen.targets, limit=limit, new_rows=new_rows
+                )
         if verdict.outcome in ("pass", "convention"):
             _check_fixture(verdict, sheet.stated_checks(case))
         for check in verdict.checks:
@@ -154,9 +155,9 @@ class Examiner:
         name = target.quantity
         if case.properties:
             seen.targets[name] = target
-        if sheet.fixture.builtin and name in case.expect:
-            if certified := stated.against_certified(target, case.expect[name]):
-                seen.certified.append(certified.check())
+        certified = case.expect.get(name) if sheet.fixture.builtin else None
+        if certified and (entries := stated.against_certified(target, certified)):
+            seen.certified.append(entries.check())
         if target.signs is not None and target.status == "within":
             self._sign_rules.observe(target)
             if name == "components":
@@ -169,48 +170,6 @@ class Examiner:
             result.pictures += [
                 p for p in pictures.pictures(target, shape) if p.title not in titles
             ]
-
-    def _properties(
-        self, verdict: Verdict, request: Request, before: dict[str, Target], limit: int | None
-    ) -> Request:
-        """Adds their checks to a passing verdict. Returns the request at which one broke, if any."""
-        assert verdict.trial
-        yardstick = verdict.trial.yardstick
-        verdict.checks += [each.check() for each in properties.round_trip(request, before)]
-        new_rows = "new_rows" in self.profile.keywords
-        for variation in properties.variations(yardstick, request, new_rows=new_rows):
-            asked = variation.request
-            dataset = replace(yardstick.dataset, values=asked.data, new_rows=asked.new_rows)
-            after: dict[str, Target] = {}
-            again = self._judge.judge(
-                Yardstick(dataset),
-                asked,
-                self._ask(asked),
-                limit=limit,
-                inspect=lambda target, after=after: after.update({target.quantity: target}),  # type: ignore[misc]
-            )
-            if again.outcome not in ("pass", "unsupported"):
-                for check in again.checks:
-                    check.quantity = f"{variation.name}:{check.quantity}"
-                verdict.checks += [check for check in again.checks if check.status == "beyond"]
-                verdict.outcome, verdict.explanations = again.outcome, again.explanations
-                verdict.message = f"under {variation.name}: {again.message}"
-                return asked
-            first = before
-            if variation.name == "repeat" and again.trial:
-                first, after = _exact(verdict.trial), _exact(again.trial)
-            checks = [each.check() for each in properties.invariants(variation, first, after)]
-            verdict.checks += checks
-            if broken := next((check for check in checks if check.status == "beyond"), None):
-                whitened = verdict.trial.recipe().score_unit != "raw"
-                causes = {"repeat": "nondeterministic", "transform": whitened and "null-component"}
-                id = causes.get(variation.name)
-                verdict.blame([(Move(CAUSES[id], {}),)] if id else [])
-                verdict.message = f"{broken.quantity}: {broken.detail}".replace(
-                    "is expected", "came before"
-                )
-                return asked
-        return request
 
     def _folder(self, result: Result, case: Case) -> Path:
         assert self._keep
@@ -243,15 +202,6 @@ class Examiner:
                     remark=divisor[0] if divisor else remark,
                 )
             )
-
-
-def _exact(trial: Trial) -> dict[str, Target]:
-    """Targets with the bounds of rounding alone: a solver may be approximate, but not erratic."""
-    comparison = Comparison(trial.yardstick, trial.given)
-    return {
-        name: next(comparison.targets(name, structs.replace(trial.recipe(name), approximate=0.0)))
-        for name in trial.names
-    }
 
 
 def _certify(verdict: Verdict, trial: Trial, case: Case, certified: list[Check]) -> None:

@@ -1,0 +1,182 @@
+"""How well the checks tell sound code from faulty code, and how well the diagnosis names causes.
+
+    python benchmarks/judge.py [bounds] [diagnosis] [--write]
+
+Both take about ten minutes on two cores. `--write` updates the tables in the docs.
+"""
+
+import argparse
+import multiprocessing
+import os
+import sys
+from collections import Counter
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "docs")]
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the problems are small, and run side by side
+
+import numpy as np
+from marks import fill
+
+from methods import faulty, sound, studies
+from pca_conformance.checks.yardstick import Yardstick
+from pca_conformance.diagnosis.catalog import parse_declarations
+from pca_conformance.diagnosis.judge import Judge
+from pca_conformance.fixtures import builtin_fixtures
+from pca_conformance.implementations import InProcess
+from pca_conformance.reports.markdown import table
+from pca_conformance.reports.wording import share
+from pca_conformance.runner.asking import request_for
+
+RANDOM, DIAGNOSED, DAMAGED = 10_000, 2_000, 600
+EXTREME = ("units-1e160", "units-1e-160")
+FIXED = {"np.allclose": {}, "rtol=1e-3": {"rtol": 1e-3, "atol": 0}}
+
+
+def sound_rows(seeds: range | None) -> list[tuple[str, bool, bool, float]]:
+    """Per method and problem: whether it was judged, whether it was blamed, and its worst ratio."""
+    within_range = [f for f in builtin_fixtures() if f.name not in EXTREME]
+    report = studies.sound_report(
+        list(map(studies.random_fixture, seeds)) if seeds else within_range
+    )
+    rows = []
+    for result in report.results:
+        blamed = [case for case in result.cases if case.differs]
+        if blamed:
+            print(result.implementation, result.fixture, blamed[0].message, file=sys.stderr)
+        ratios = [
+            share(c)
+            for c in result.checks
+            if c.tolerance < sys.float_info.max and ":" not in c.quantity
+        ]
+        rows.append(
+            (
+                result.implementation,
+                result.outcome != "unsupported",
+                bool(blamed),
+                max(ratios, default=0),
+            )
+        )
+    return rows
+
+
+def contest(name: str) -> tuple[bool, float, set[str]]:
+    """On the default cases: do we object, by what ratio, and which fixed tolerances object?"""
+    function, declared = sound.METHODS.get(name) or (
+        faulty.make(name),
+        ["float32"] * (name == "float32-sum"),
+    )
+    implementation, judge = InProcess(function), Judge(parse_declarations(declared))
+    keywords = implementation.start().keywords
+    caught, worst, objecting = False, 0.0, set()
+
+    def inspect(target) -> None:  # the fixed tolerances are given our alignment of signs and bases
+        if target.quantity not in ("residual", "orthogonality"):
+            for label, settings in FIXED.items():
+                if not np.allclose(target.given.values, target.values, equal_nan=True, **settings):
+                    objecting.add(label)
+
+    for fixture in builtin_fixtures():
+        if (
+            fixture.quick or (name == "range" and fixture.name in EXTREME)
+        ) and "faces" not in fixture.name:
+            yardstick = Yardstick(fixture.load())
+            for case in fixture.cases:
+                request = request_for(case, yardstick, keywords, declared)
+                if isinstance(request, str):
+                    continue
+                with np.errstate(all="ignore"):
+                    verdict = judge.judge(
+                        yardstick, request, implementation.ask(request), inspect=inspect
+                    )
+                caught |= verdict.outcome not in ("pass", "unsupported")
+                beyond = [check for check in verdict.checks if check.status == "beyond"]
+                worst = max([worst, *map(share, beyond)])
+                if any("shape" in check.detail for check in beyond):
+                    objecting |= FIXED.keys()
+    return caught, worst or np.inf, objecting
+
+
+def bounds(pool) -> str:
+    batches = [None, *(range(start, start + 100) for start in range(0, RANDOM, 100))]
+    fixed, *random = pool.map(sound_rows, batches, chunksize=1)
+    rows = []
+    for name in sound.METHODS:
+        mine = [[row for row in rows if row[0] == name] for rows in (fixed, sum(random, []))]  # noqa: RUF017
+        both = mine[0] + mine[1]
+        judged = (f"{sum(row[1] for row in each):,}" for each in mine)
+        rows.append(
+            [name, *judged, str(sum(row[2] for row in both)), f"{max(row[3] for row in both):.2f}"]
+        )
+    faults = dict(
+        zip(ids := faulty.CONVENTIONS + faulty.DEFECTS, pool.map(contest, ids), strict=True)
+    )
+    closest = min(faults, key=lambda id: faults[id][1])
+    missed = {"pca-conformance": [id for id in ids if not faults[id][0]]}
+    missed |= {label: [id for id in ids if label not in faults[id][2]] for label in FIXED}
+    judged = pool.map(contest, sound.METHODS)
+    alarms = {label: sum(label in each[2] for each in judged) for label in FIXED}
+    alarms["pca-conformance"] = sum(each[0] for each in judged)
+    return "\n\n".join(
+        [
+            table(
+                [
+                    "sound method",
+                    "fixtures judged",
+                    "random problems judged",
+                    "blamed",
+                    "worst error ÷ bound",
+                ],
+                rows,
+            ),
+            f"Of the {len(ids)} faults, the one nearest to passing is `{closest}`: its largest error is "
+            f"{faults[closest][1]:.2g} times its bound. On the same default cases:",
+            table(
+                ["judge", "faults missed", "which", f"sound methods blamed, of {len(judged)}"],
+                [
+                    [label, str(len(found)), ", ".join(found), str(alarms[label])]
+                    for label, found in missed.items()
+                ],
+            ),
+        ]
+    )
+
+
+def word(task: tuple[str, int, int | None]) -> str:
+    study, seed, digits = task
+    if study == "damage":
+        found, expected = studies.damage(seed, digits).verdict, "unexplained"
+    else:
+        found, expected = studies.diagnosis(seed, digits)[0], "right"
+    if found != expected:
+        print(task, found, file=sys.stderr)
+    return found
+
+
+def diagnosis(pool) -> str:
+    rows = []
+    for digits, label in ((None, "full precision"), (4, "four significant digits")):
+        words = Counter(pool.map(word, [("causes", seed, digits) for seed in range(DIAGNOSED)], 20))
+        damaged = Counter(pool.map(word, [("damage", seed, digits) for seed in range(DAMAGED)], 20))
+        shares = (
+            f"{words[w] / DIAGNOSED:.2%}" for w in ("right", "ambiguous", "unexplained", "wrong")
+        )
+        rows.append([label, *shares, f"{DAMAGED - damaged['unexplained']} of {DAMAGED}"])
+    return table(
+        ["output", "right", "ambiguous", "unexplained", "wrong", "damaged, and not unexplained"],
+        rows,
+    )
+
+
+if __name__ == "__main__":
+    parts = {"bounds": bounds, "diagnosis": diagnosis}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts), help=" or ".join(parts))
+    parser.add_argument("--write", action="store_true")
+    arguments = parser.parse_args()
+    with multiprocessing.Pool() as processes:
+        for part in arguments.parts:
+            print(text := parts[part](processes), end="\n\n", flush=True)
+            if arguments.write:
+                fill(f"judge-{part}", text)

@@ -1,0 +1,71 @@
+"""The true singular values, and which of their vectors rounding leaves determined."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pca_conformance.checks import bounds
+from pca_conformance.model import Array
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """Singular values in a unit near the largest, so that their squares cannot overflow."""
+
+    unit: float
+    sigma: Array
+    rank: int
+    """How many are not zero."""
+    bound: float
+    """B, for each σᵢ²."""
+    total_bound: float
+    errors: bounds.ColumnErrors
+    scaled: float
+    """η, the relative error of the columns' scaling."""
+
+    @cached_property
+    def cluster(self) -> Array:
+        """A label for each resolved component: one that rounding can tell from a null one."""
+        gaps = -np.diff(self.sigma**2, append=0.0)
+        (ends,) = np.nonzero(gaps > bounds.SEPARATION * self.bound)
+        return np.searchsorted(ends, np.arange(ends[-1] + 1 if len(ends) else 0)).astype(float)
+
+    @property
+    def resolved(self) -> int:
+        return len(self.cluster)
+
+    @cached_property
+    def leak(self) -> Array:
+        return bounds.leakage(self.sigma[: self.resolved], self.cluster, self.bound)
+
+    @cached_property
+    def null_leak(self) -> Array:
+        """How far each resolved vector can turn toward the unresolved ones, or change length."""
+        below = self.sigma[self.resolved :].max(initial=0.0)
+        leak: Array = 2 * self.bound / (self.sigma[: self.resolved] ** 2 - below**2)
+        return leak
+
+    @cached_property
+    def angle(self) -> Array:
+        """α, the bound for each resolved unit vector."""
+        angle: Array = self.leak.max(axis=1, initial=0.0) + self.null_leak
+        return angle
+
+    @cached_property
+    def width(self) -> Array:
+        """The relative width of each component's cluster."""
+        first = np.searchsorted(self.cluster, self.cluster, side="left")
+        last = np.searchsorted(self.cluster, self.cluster, side="right") - 1
+        return self.sigma[first] / self.sigma[last] - 1
+
+    @property
+    def null_sigma(self) -> float:
+        """The most that the singular value of an unresolved component can come out as."""
+        return math.sqrt(self.sigma[self.resolved :].max(initial=0) ** 2 + self.bound)
+
+    def squares(self, index: NDArray[np.intp]) -> Array:
+        """σᵢ², which is zero past those computed."""
+        return np.square(np.append(self.sigma, 0.0)[np.minimum(index, len(self.sigma))])
