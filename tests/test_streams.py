@@ -10,7 +10,7 @@ import zarr
 from distributed import Client, LocalCluster, SchedulerPlugin
 
 from pca_conformance.errors import InputError
-from pca_conformance.tables import limits, read_data, streams
+from pca_conformance.tables import limits, read_data, read_figures, streams
 
 X = np.random.default_rng(0).normal(size=(3000, 5)) * [1, 10, 0.1, 3, 1e-3] + 1e6
 
@@ -138,3 +138,11 @@ def test_a_worker_killed_midway(tmp_path, cluster):
     assert not killed[0].is_running()
     assert len(done) > 12  # what the worker held was computed again
     assert_summarizes(summary, X)
+
+
+@pytest.mark.parametrize("name", SAVINGS)
+def test_only_the_first_block_of_a_large_result_is_read(tmp_path, name):
+    SAVINGS[name](tmp_path / name, X)
+    values = read_figures(tmp_path / name, "scores").values
+    assert 2 <= len(values) <= 50
+    assert np.array_equal(values, X[: len(values)])

@@ -167,3 +167,32 @@ def test_slack_covers_the_rounding(tmp_path, seed):
         np.savetxt(tmp_path / "b.txt", rounded)
         for source in (rounded, tmp_path / "a.csv", tmp_path / "b.txt"):
             assert (abs(rounded - x) <= slack_of(source, "z") * (1 + 1e-9)).all()
+
+
+def test_a_sample_does_not_mistake_significant_digits_for_decimals():
+    for seed in range(20):
+        exact = np.random.default_rng(seed).uniform(1, 90, (130, 4))
+        exact[:12, 0] = 0.00123  # among the smallest, and shorter than the rest
+        rounded = significant(exact, 4)
+        assert (abs(rounded - exact) <= slack_of(rounded, "scores")).all()
+
+
+@pytest.mark.parametrize(
+    ("source", "quantity", "slack"),
+    [
+        (np.array([1.0, 0.0]), "explained_variance_ratio", 0.05),
+        (np.array([100.0]), "explained_variance_ratio", 5),
+        (np.eye(2), "components", 0.05),
+        ("1 0", "mean", 0.5),
+    ],
+)
+def test_shares_are_not_rounded_to_whole_numbers(source, quantity, slack):
+    assert slack_of(source, quantity) == pytest.approx(slack)
+
+
+def test_octave_eig():
+    text = "V =\n\n  0.6000  -0.8000\n  0.8000   0.6000\n\nD =\n\nDiagonal Matrix\n\n"
+    text += "  0.2427        0\n       0   4.2282\n"
+    assert read_figures(text, "explained_variance").values.tolist() == [0.2427, 4.2282]
+    assert slack_of(text, "explained_variance") == pytest.approx(5e-5)
+    assert read_figures(text, "components").values.tolist() == [[0.6, -0.8], [0.8, 0.6]]

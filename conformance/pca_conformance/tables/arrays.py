@@ -20,7 +20,9 @@ def from_array(name: str, values: NDArray[Any], header: Sequence[str] | None = N
     if values.dtype.kind == "c":
         if values.imag.any():
             value = values[values.imag != 0][0]
-            raise InputError(f"{name}: {value} is complex; only real numbers can be checked")
+            raise InputError(
+                f"{name}: {value} is complex; give the real part, or use eigh, not eig"
+            )
         values = values.real  # as a general eigensolver returns them
     if values.dtype.kind not in "biuf":
         raise InputError(f"{name}: holds {values.dtype}, not numbers")

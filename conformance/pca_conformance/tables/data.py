@@ -82,12 +82,12 @@ def _as_matrix(table: Table, image_order: str) -> tuple[Table, tuple[int, int] |
 def _streams(store: Store, dask: str | None) -> bool:
     if len(store.shape) != 2 or 0 in store.shape:
         return False
-    n, p = store.shape
+    p = store.shape[1]
     if dask and p > limits.STREAM_COLUMNS:
         raise InputError(
             f"{store.name}: {p} columns are past the limit of {limits.STREAM_COLUMNS} for Dask"
         )
-    return p <= limits.STREAM_COLUMNS and (bool(dask) or 8 * n * p > limits.STREAM_BYTES)
+    return bool(dask) or limits.is_streamed(store.shape)
 
 
 def _streamed(store: Store, columns: Sequence[str] | None, dask: str | None) -> Dataset:

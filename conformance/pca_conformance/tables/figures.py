@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pca_conformance.errors import InputError
 from pca_conformance.model import Array, Figures
 from pca_conformance.quantities import QUANTITIES
+from pca_conformance.tables import limits
 from pca_conformance.tables.arrays import from_memory
 from pca_conformance.tables.precision import parse_figures, slack_of_texts, slack_of_values
 from pca_conformance.tables.sources import choose, locate, open_parts, open_store
@@ -28,11 +29,13 @@ _NAMES = {
     "explained_variance": (
         "explained variance(?! ratio)|eigenvalues?|latent|^values|^variances?$",
         "standard deviations?|sdev",
+        "^d$",
     ),
     "singular_values": ("singular values?|^[ds]$",),
     "components": (
         "rotation|coeff|loadings|eigenvectors|vectors",
         "(?<!of )(?<!n )(?<!\\d )components",
+        "^v[th]?( factor)?$",
     ),
     "scores": ("(?<!z )scores?", r"(?<!\d )x( \d+)?$"),
 }
@@ -40,6 +43,8 @@ _NAMES = {
 _CUMULATIVE = re.compile("cum", re.IGNORECASE)
 _TYPED = re.compile(r"\s*(?:[-+−.\d\[(]|c\(|[\w.]*(?:array|tensor)\(|Float\d\d\[|nan|inf)", re.I)
 _SUMMARY_ROWS = ("Standard deviation", "Proportion of Variance")
+_SHARES = ("explained_variance_ratio", "components")
+_DIAGONALS = ("explained_variance", "singular_values")
 
 
 def _find(titles: Sequence[str], quantity: str) -> list[int]:
@@ -152,6 +157,24 @@ def _summary_slack(row: str, texts: NDArray[Any], values: Array) -> Array:
     return slack
 
 
+def _diagonal(figures: Figures) -> Figures:
+    """Octave's `eig` and `svd` give their values as a diagonal matrix."""
+    values = figures.values
+    if values.ndim != 2 or min(values.shape) < 2:
+        return figures
+    if np.count_nonzero(values) > np.count_nonzero(values.diagonal()):
+        return figures
+    return Figures(values.diagonal(), np.broadcast_to(figures.slack, values.shape).diagonal())
+
+
+def _tightened(figures: Figures) -> Figures:
+    """Nobody rounds a share to a whole number: 1 is not 0.5 to 1.5, nor is 100% 50% to 150%."""
+    values = figures.values
+    if np.max(figures.slack) <= 0.05 or not np.isin(values, (-1, 0, 1, 100)).all():
+        return figures
+    return Figures(values, np.minimum(figures.slack, 0.05 * max(1, values.max())))
+
+
 def _shaped(name: str, figures: Figures, quantity: str) -> Figures:
     values, axes = figures.values, len(QUANTITIES[quantity])
     long_axes = sum(length > 1 for length in values.shape)
@@ -185,7 +208,8 @@ def read_figures(source: Any, quantity: str) -> Figures:
             raise InputError(f"{source}: no such file")
         table, typed = _typed(source, quantity), "\n" not in source.strip()
     elif store := open_store(*location):
-        table = store.whole()
+        leading = QUANTITIES[quantity][:1] == "n" and limits.is_streamed(store.shape)
+        table = next(store.read(store.pieces()[0])) if leading else store.whole()
     else:
         parts = open_parts(location.path, results=True)
         table = _pick(str(location.path), parts, location.member, quantity)
@@ -194,4 +218,7 @@ def read_figures(source: Any, quantity: str) -> Figures:
     else:
         slack = slack_of_values(np.atleast_1d(table.values)) if table.values.size else 0.0
         figures = Figures(table.values.astype(np.float64, copy=False), slack)
-    return _shaped(table.name, figures, quantity)
+    figures = _shaped(
+        table.name, _diagonal(figures) if quantity in _DIAGONALS else figures, quantity
+    )
+    return _tightened(figures) if quantity in _SHARES else figures

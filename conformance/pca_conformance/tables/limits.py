@@ -17,6 +17,10 @@ CONSOLE_BYTES = 2 * MB
 """Larger text is one plain table, not something that a console printed."""
 
 
+def is_streamed(shape: tuple[int, ...]) -> bool:
+    return len(shape) == 2 and shape[1] <= STREAM_COLUMNS and 8 * prod(shape) > STREAM_BYTES
+
+
 def check_fits(name: str, shape: tuple[int, ...]) -> None:
     """Refuse a matrix that is too large to hold, before it is read."""
     if 8 * prod(shape) > MEMORY_BYTES:

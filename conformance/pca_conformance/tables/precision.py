@@ -146,7 +146,8 @@ def _slack_by_rule(digits: _Digits, values: NDArray[Any]) -> Array | float | Non
     if len(length) < MANY or np.mean(last == digits.common[digits.counts]) < MOST:
         return None
     # Had they been rounded to significant digits, the smallest entries would be as long as any.
-    if np.count_nonzero((last == digits.finest) & (length < length.max())) >= 3:
+    finest = last == digits.finest
+    if finest.mean() >= MOST and np.count_nonzero(finest & (length < length.max())) >= 3:
         return 0.5 * 10.0**digits.finest
     slack = np.abs(values, dtype=np.float64)
     with np.errstate(divide="ignore", invalid="ignore"):
