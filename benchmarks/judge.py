@@ -130,7 +130,7 @@ def bounds(pool) -> str:
                 ],
                 rows,
             ),
-            f"Of the {len(ids)} faults, the one nearest to passing is `{closest}`: its largest error is "
+            f"Of the {len(ids)} faults, `{closest}` is nearest to passing: its largest error is "
             f"{faults[closest][1]:.2g} times its bound. On the same default cases:",
             table(
                 ["judge", "faults missed", "which", f"sound methods blamed, of {len(judged)}"],

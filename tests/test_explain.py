@@ -68,7 +68,7 @@ def test_few_digits_prove_little():
     assert "std-divisor-n" in told.undecided
     told = explain(x, std=np.round(x.std(axis=0), 6))
     assert (told.verdict, told.causes) == ("explained", ["std-divisor-n"])
-    assert told.undecided == ["float32"]
+    assert told.undecided == [] and not told
 
 
 @pytest.mark.parametrize("part", [np.s_[:, :], np.s_[:6, :2], np.s_[:, :1], np.s_[:3, :]])
@@ -77,6 +77,27 @@ def test_leading_scores_either_way_up(part, turned):
     x = problems.ordinary(np.random.default_rng(2))
     scores = np.round(pca(x).transform(x)[part], 5)
     assert explain(x, scores=scores.T if turned else scores).verdict == "match"
+
+
+@pytest.mark.parametrize("name", ["explained_variance", "scores"])
+def test_a_zeroed_component_is_not_a_misplaced_one(name):
+    x = problems.ordinary(np.random.default_rng(2))
+    values = faulty.make()(x, n_components=x.shape[1])[name]
+    values[..., -1] = 0
+    assert explain(x, **{name: values}).verdict == "unexplained"
+
+
+@pytest.mark.parametrize("places", [3, 20])
+def test_a_reconstruction_shows_how_many_components_it_has(places):
+    x = problems.ordinary(np.random.default_rng(2))
+    model = pca(x, n_components=2)
+    assert explain(x, reconstruction=model.inverse_transform(model.transform(x)).round(places))
+
+
+def test_a_shared_convention_needs_no_cure(five_by_three):
+    result = {"explained_variance": pca(five_by_three, scale=True).explained_variance}
+    told = compare(five_by_three, {"R": result, "Python": result})
+    assert "They agree: both do standardized" in str(told) and "To agree" not in str(told)
 
 
 def test_what_was_meant_is_no_cause(five_by_three):

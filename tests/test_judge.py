@@ -33,7 +33,7 @@ def differences(report):
 
 
 def test_every_cause_has_a_faulty_implementation():
-    own_tests = {"sign", "basis", "null-component", "nondeterministic"}
+    own_tests = {"sign", "basis", "null-component", "nondeterministic", "eigenvector-rows"}
     assert {*faulty.CONVENTIONS, *faulty.DEFECTS, *own_tests} == set(CAUSES)
 
 
@@ -142,7 +142,25 @@ def test_scores_must_have_the_signs_of_their_components():
         result = sound.svd(x, n_components=n_components)
         return result | {"scores": -result["scores"]}
 
-    assert check(inconsistent, ["iris"]).results[0].outcome == "fail"
+    assert named(check(inconsistent, ["iris", "images-row-major"])) == {"unpaired-signs"}
+
+
+def test_rows_taken_for_eigenvectors():
+    def rows(x):
+        vectors = np.linalg.eigh(np.cov(x, rowvar=False))[1]
+        return {"components": vectors, "scores": (x - x.mean(axis=0)) @ vectors.T}
+
+    assert named(check(rows, ["iris"])) == {"eigenvector-rows"}
+
+
+@pytest.mark.parametrize("quantity", ["mean", "components", "scores"])
+def test_one_wrong_entry_gets_no_cause_on_any_fixture(quantity):
+    def damaged(x, n_components):
+        result = sound.svd(x, n_components=n_components)
+        result[quantity].flat[0] += 1e-3
+        return {quantity: result[quantity]}
+
+    assert named(check(damaged)) == {""}
 
 
 def test_a_vector_outside_a_tied_subspace_fails():

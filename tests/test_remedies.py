@@ -11,6 +11,7 @@ import pytest
 
 from methods import faulty
 from pca_conformance.diagnosis.catalog import CAUSES
+from pca_conformance.diagnosis.cause import SORTED
 from pca_conformance.implementations import resolve, toolchains
 from pca_reference import moments, pca, standardize
 
@@ -120,7 +121,7 @@ def test_each_line_reconciles(language, tmp_path):
     assert printed.keys() == expected.keys()
     for key, right in expected.items():
         found = printed[key]
-        if key in ("rotated:components", "unsorted:components"):  # these compute them anew
+        if CAUSES[key.split(":")[0]].remedies is SORTED:  # a solver picks its own signs
             found, right = abs(found), abs(right)
         np.testing.assert_allclose(found, right, rtol=1e-9, atol=1e-12, err_msg=key)
 

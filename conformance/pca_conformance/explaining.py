@@ -1,32 +1,28 @@
 """Explaining results that someone has in hand, with no code to run."""
 
-import itertools
 import operator
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pca_conformance import documents
-from pca_conformance.checks.given import Given, take, transpose
 from pca_conformance.checks.yardstick import Yardstick
 from pca_conformance.diagnosis import search
-from pca_conformance.diagnosis.catalog import lookup, parse_declarations
+from pca_conformance.diagnosis.catalog import parse_declarations
 from pca_conformance.diagnosis.findings import finding
 from pca_conformance.diagnosis.inquiry import diagnose
+from pca_conformance.diagnosis.readings import readings
 from pca_conformance.diagnosis.trial import Trial
 from pca_conformance.diagnosis.verdict import Verdict, ignore, measure
 from pca_conformance.errors import InputError
 from pca_conformance.model import Figures, Options
 from pca_conformance.quantities import QUANTITIES
-from pca_conformance.reports.explanation import Contrast, Explanation, Word
+from pca_conformance.reports.explanation import Contrast, Explanation, Word, contrast
 from pca_conformance.runner.asking import WIDEST_COVARIANCE
 from pca_conformance.tables import read_data, read_figures
-
-STREAMED_ENTRIES = 2**21
-"""Of data that is not in memory, so many entries' worth of leading rows are checked."""
 
 _SPOKEN = {
     "python": "python|numpy|scipy|sklearn|scikit|pandas|py",
@@ -73,34 +69,8 @@ def compare(
     figures = {name: _read(quantities) for name, quantities in results.items()}
     yardstick, options = prepare(data, meant, columns, dask)
     sides = [_explain(yardstick, options, each, name, declare) for name, each in figures.items()]
-    faults = [[id for id in side.causes if lookup(id).kind != "free"] for side in sides]
-    own = [[id for id in mine if id not in theirs] for mine, theirs in (faults, faults[::-1])]
-    sentences = []
-    for side, all_ids, ids in zip(sides, faults, own, strict=True):
-        if defects := [id for id in all_ids if lookup(id).kind == "defect"]:
-            sentences.append(f"{side.name} is wrong ({', '.join(defects)}).")
-        elif side.verdict == "unexplained":
-            sentences.append(f"{side.name} is not a PCA of this data by any known rule.")
-        else:
-            sentences.append(
-                f"{side.name} is {'right' if side.verdict != 'ambiguous' else 'ambiguous'}."
-            )
-        if ids:
-            sentences.append(f"To agree, undo {' + '.join(ids)} in {side.name}.")
-    words = {side.verdict for side in sides}
-    worst: tuple[Word, ...] = ("unexplained", "ambiguous", "explained", "match")
-    verdict = next(word for word in worst if word in words)
-    if verdict == "explained" and not any(own):
-        sentences.append(f"They agree with each other: both do {' + '.join(faults[0])}.")
-    free = [id for side in sides for id in side.causes if lookup(id).kind == "free"]
-    return Contrast(
-        verdict=verdict,
-        causes=list(dict.fromkeys([*free, *own[0], *own[1]])),
-        undecided=list(dict.fromkeys(id for side in sides for id in side.undecided)),
-        sides=sides,
-        summary=" ".join(sentences),
-        notices=list(yardstick.dataset.notices),
-    )
+    one, other = figures.values()
+    return contrast(sides, yardstick.dataset.notices, comparable=bool(one.keys() & other.keys()))
 
 
 def prepare(
@@ -118,6 +88,8 @@ def prepare(
     dataset = read_data(data, columns=columns, dask=dask)
     if (ddof := max(options.ddof, options.scale_ddof)) >= dataset.values.shape[0]:
         raise InputError(f"ddof is {ddof}, but the data has only {dataset.values.shape[0]} rows")
+    if (options.n_components or 0) > min(dataset.values.shape):
+        raise InputError(f"n_components is {options.n_components}, more than the data has")
     with np.errstate(all="ignore"):
         return Yardstick(dataset), options
 
@@ -130,29 +102,6 @@ def _read(quantities: Mapping[str, Any]) -> dict[str, Figures]:
     if not figures:
         raise InputError("there is nothing to explain: give a result, such as --std 1.2,3.4")
     return figures
-
-
-def _orientations(yardstick: Yardstick, figures: Mapping[str, Figures]) -> Iterator[Given]:
-    """Tables with a row per observation may be either way up. The likelier way comes first."""
-    n, p = yardstick.source.n, yardstick.source.p
-    ways = []
-    for name, each in figures.items():
-        both = [each]
-        if QUANTITIES[name][:1] == "n" and each.values.ndim == 2:
-            fitting = [
-                way
-                for way in (each, transpose(each))
-                if (np.array(way.values.shape) <= (n, max(p, n * (name == "scores")))).all()
-            ]
-            whole = [way for way in fitting if len(way.values) == n]
-            both = whole or fitting or both
-            if whole and whole[0] is not each and name == "scores":
-                both = [*whole, each]  # it may be of the wrong axis instead
-            if not isinstance(yardstick.source.values, np.ndarray):
-                both = [take(way, slice(max(2, STREAMED_ENTRIES // p))) for way in both]
-        ways.append(both)
-    for choice in itertools.product(*ways):
-        yield Given.of(dict(zip(figures, choice, strict=True)), partial=True)
 
 
 def _explain(
@@ -172,7 +121,7 @@ def _explain(
     declared = parse_declarations(declare)
     tried: list[Verdict] = []
     with np.errstate(all="ignore"):
-        for given in _orientations(yardstick, figures):
+        for given in readings(yardstick, figures, counted=not unchecked):
             trial = Trial(yardstick, given, options, declared, unchecked=unchecked)
             tried.append(verdict := measure(trial, (), ignore))
             if verdict.outcome == "fail":
@@ -195,10 +144,12 @@ def _told(verdict: Verdict, name: str) -> Explanation:
     word: Word = "match"
     if verdict.outcome != "pass":
         word = "unexplained" if not sets else "explained" if len(sets) == 1 else "ambiguous"
-    free, undecided = [], []
+    after, free, undecided = verdict, [], []
     if word != "unexplained":
-        free = measure(trial, verdict.moves, ignore).free if sets else verdict.free
+        after = measure(trial, verdict.moves, ignore) if sets else verdict
+        free = after.free
         undecided = search.undecided(trial, verdict.moves)
+    wrong = [check for check in verdict.checks if check.status == "beyond"]
     spoken = [key for key, words in _SPOKEN.items() if re.search(rf"\b({words})\b", name, re.I)]
     told = Explanation(
         verdict=word,
@@ -207,11 +158,21 @@ def _told(verdict: Verdict, name: str) -> Explanation:
         undecided=list(dict.fromkeys(doubtful + undecided)),
         candidates=sets if word == "ambiguous" else [],
         findings=[finding(id, spoken) for id in shared + doubtful + free],
-        checks=verdict.checks,
+        checks=after.checks,
+        differences=[
+            f"{check.quantity}: {check.detail}"
+            for check in verdict.checks
+            if check.status == "beyond" and (check.quantity in QUANTITIES or len(wrong) == 1)
+        ],
     )
     for quantity in [q for q in trial.names if q != "components"] * (word != "unexplained"):
         shape = trial.given.figures[quantity].values.shape
         if any(map(operator.lt, shape, trial.yardstick.shape(quantity, 0))):
             size = "×".join(map(str, shape))
             told.notices.append(f"of {quantity}, the leading {size} entries were checked")
+            told.sampled |= (
+                not isinstance(trial.yardstick.source.values, np.ndarray) and len(shape) == 2
+            )
+    if trial.asked.fraction is not None and "n_components" not in trial.names:
+        told.notices.append("the count was not checked against the fraction; give --n-components")
     return told

@@ -21,5 +21,8 @@ QUANTITIES: dict[str, str] = {
 MOMENTS = ("mean", "variance", "std", "z", "new_z")
 """Those that need no PCA. `scale` does not change them."""
 
+SPECTRAL = ("explained_variance", "singular_values", "explained_variance_ratio")
+"""The forms of the eigenvalues."""
+
 DECOMPOSITION = tuple(name for name in QUANTITIES if name not in MOMENTS)
 """Those of the PCA. `covariance` is the matrix decomposed: of the z-scores, under `scale`."""

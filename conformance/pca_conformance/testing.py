@@ -34,7 +34,7 @@ def assert_conforms(x: Any, result: Any, *, declare: Sequence[str] = (), **optio
     """
     __tracebackhide__ = True
     yardstick, asked = prepare(x, options)
-    if not isinstance(result, Mapping):
+    if not isinstance(result, Mapping | np.ndarray):
         result = _attributes(result)
     try:
         answer = read_result(result, tuple(QUANTITIES))
@@ -84,6 +84,7 @@ def conformance_tests(
     """One pytest test per fixture: `test_pca = conformance_tests(my_pca)`."""
     import pytest
 
+    declare = [declare] if isinstance(declare, str) else declare
     parse_declarations(declare)
     chosen, unselected = select(everything=all, folder=fixtures, data=data)
     ledger = read_ledger(Path(known)) if known else None

@@ -63,6 +63,9 @@ def _decompose(centered, k, faults):
         for i in range(len(sigma) - 1):
             if math.isclose(sigma[i], sigma[i + 1], rel_tol=1e-14) and sigma[i] > 1e-9 * sigma[0]:
                 vectors[i : i + 2] = np.array([[0.6, 0.8], [-0.8, 0.6]]) @ vectors[i : i + 2]
+    if "tied-vectors" in faults and centered.shape[1] < len(centered):
+        values, general = np.linalg.eig(centered.T @ centered)
+        vectors = general.real.T[np.argsort(-values.real)]
     largest = vectors[range(len(vectors)), abs(vectors).argmax(axis=1)]
     return sigma**2, vectors * np.sign(largest)[:, None] * (-1 if "sign" in faults else 1)
 
@@ -152,7 +155,7 @@ def make(*names):
             "explained_variance": np.sqrt(variance) if "sdev" in faults else variance,
             "explained_variance_ratio": 100 * ratio if "percent" in faults else ratio,
             "components": shown.T if "transposed" in faults else shown,
-            "scores": scores,
+            "scores": -scores if "unpaired-signs" in faults else scores,
             "reconstruction": restored if "inverse-mean" in faults else restored + center,
         }
         if new_rows is not None and not faults & {"wrong-axis", "row-mean"}:
@@ -180,5 +183,5 @@ uncentered-scores percent cumulative fraction-strict rotated image-order constan
 float32 approximate""".split()  # noqa: SIM905
 DEFECTS = """uncentered global-mean row-mean wrong-axis reshape-order unsorted ratio-of-kept
 ratio-of-singular-values count cancellation float32-sum integer-overflow epsilon constant-noise
-range missing refit inverse-mean mutates-input""".split()  # noqa: SIM905
+range missing refit inverse-mean mutates-input unpaired-signs tied-vectors""".split()  # noqa: SIM905
 """`range` needs no code of its own: the textbook has it."""

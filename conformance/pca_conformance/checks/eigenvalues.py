@@ -57,7 +57,8 @@ def eigenvalues(
     scale = np.where(np.arange(len(values)) < spectrum.rank, values, values[0])
     running = name == "explained_variance_ratio" and recipe.cumulative
     if recipe.order == "unsorted":
-        index = nearest(np.diff(figures.values, prepend=0) if running else figures.values, values)
+        each = np.diff(figures.values, prepend=0) if running else figures.values
+        index = nearest(each, values[: min(last, table.p)], table.p)
     index = np.minimum(index, last)
     values, bound, scale = values[index], bound[index], scale[index]
     if running:

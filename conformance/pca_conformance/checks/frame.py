@@ -85,9 +85,9 @@ def ordering(recipe: Recipe, count: int, p: int, limit: int | None) -> tuple[Ind
     return index, np.flatnonzero(index < (limit or count))
 
 
-def nearest(given: Array, values: Array) -> Index:
-    """For each given number, the index of the closest value not yet taken."""
-    left = np.append(values, np.zeros(len(given)))
+def nearest(given: Array, values: Array, p: int) -> Index:
+    """For each given number, the index of the closest value not yet taken, of p in all."""
+    left = np.append(values, np.zeros(max(p, len(given)) - len(values)))
     index = np.empty(len(given), dtype=np.intp)
     for at, number in enumerate(np.nan_to_num(given)):
         index[at] = np.argmin(abs(left - number))
@@ -117,6 +117,8 @@ def fit(
     cluster = spectrum.cluster
     if recipe.order == "unsorted":
         index = _assign(given.values, basis, overlap, cluster)
+        if np.sum(index == resolved) > p - resolved:
+            raise ShapeError("has more null components than the data")
     if recipe.rotated != "no" and count > resolved > 0:  # mixed with vectors that are not known
         everything = Group(np.arange(len(index)), np.arange(resolved), np.inf, np.inf)
         return Frame(positions, 0 * index, 0 * overlap, overlap, (everything,))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pca_conformance.model import Figures
-from pca_conformance.quantities import QUANTITIES
+from pca_conformance.quantities import QUANTITIES, SPECTRAL
 
 GLIMPSE = 2**16
 
@@ -75,10 +75,10 @@ class Given:
             )
         return figures
 
-    def rows(self, figures: Figures) -> Figures:
+    def rows(self, figures: Figures, p: int) -> Figures:
         if not self.glimpsed:
             return figures
-        return take(figures, slice(max(2, GLIMPSE // figures.values.shape[1])))
+        return take(figures, slice(max(8, GLIMPSE // p)))
 
     def counts(self, p: int) -> dict[str, int]:
         """How many components each quantity holds, the most telling first."""
@@ -95,8 +95,14 @@ class Given:
     @cached_property
     def poisoned(self) -> bool:
         """The PCA as a whole came out as NaN."""
-        order = ("explained_variance", "singular_values", "explained_variance_ratio", "components")
-        for name in (*order, "covariance", "scores", "new_scores", "reconstruction"):
+        for name in (
+            *SPECTRAL,
+            "components",
+            "covariance",
+            "scores",
+            "new_scores",
+            "reconstruction",
+        ):
             if name in self.figures:
                 return not np.isfinite(self.figures[name].values).all()
         return False

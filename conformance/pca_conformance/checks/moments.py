@@ -82,13 +82,17 @@ def observations(
     if name.startswith("new_"):
         if new_rows is None or new_rows.shape[1] != table.p:
             raise ShapeError("needs new rows with the columns of the data")
-        return given.rows(given.fitted(figures, len(new_rows), width))
+        return given.rows(given.fitted(figures, len(new_rows), width), table.p)
     holes, shape = yardstick.source.holes, figures.values.shape
     if holes is not None and recipe.missing == "listwise" and shape[:1] == (len(holes),):
         figures = take(figures, ~holes.any(axis=1))
-    if recipe.layout == "swapped" and shape == (width, table.n) and width != table.n:
+    if (
+        recipe.layout == "swapped"
+        and shape == (width, table.n)
+        and (width != table.n or recipe.turned_back)
+    ):
         figures = transpose(figures)  # as from axis=1
-    return given.rows(given.fitted(figures, table.n, width))
+    return given.rows(given.fitted(figures, table.n, width), table.p)
 
 
 def z(yardstick: Yardstick, given: Given, recipe: Recipe, name: str) -> Target:
@@ -106,7 +110,7 @@ def z(yardstick: Yardstick, given: Given, recipe: Recipe, name: str) -> Target:
     values = _touched(yardstick, recipe, values[:, :width])
     if (constant := table.constant[:width]).any():
         if new or recipe.center != "column":  # something over a std of zero has no right value
-            bound = np.where(table.constant, np.inf, bound)
+            bound = np.where(yardstick.std(recipe, 0)[0] == 0, np.inf, bound)
         else:
             fill = np.full(width, np.nan if recipe.constant_nan else 0.0)
             if recipe.constant_noise:

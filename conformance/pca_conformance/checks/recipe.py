@@ -21,6 +21,8 @@ class Recipe(Struct, frozen=True, kw_only=True):
     layout: Literal[
         "rows", "swapped", "centered-swapped", "read-by-columns", "read-by-rows", "wrapped"
     ] = "rows"
+    turned_back: bool = False
+    """Square z-scores of swapped data are n×p again, as from axis=1."""
     transposed_images: tuple[int, int] | None = None
     missing: Literal["propagate", "pairwise", "listwise"] = "propagate"
 
@@ -62,6 +64,8 @@ class Recipe(Struct, frozen=True, kw_only=True):
     transposed: bool = False
     loadings: bool = False
     score_unit: Literal["raw", "variance", "length"] = "raw"
+    unpaired: bool = False
+    """The scores have signs of their own."""
     uncentered_scores: bool = False
     restores: tuple[str, ...] = ("mean", "scale")
 

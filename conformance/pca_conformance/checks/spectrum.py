@@ -68,4 +68,5 @@ class Spectrum:
 
     def squares(self, index: NDArray[np.intp]) -> Array:
         """σᵢ², which is zero past those computed."""
-        return np.square(np.append(self.sigma, 0.0)[np.minimum(index, len(self.sigma))])
+        padded: Array = np.append(self.sigma**2, 0.0)
+        return padded[np.minimum(index, len(self.sigma))]

@@ -113,7 +113,7 @@ class Vectors:
         spectrum = self.yardstick.spectrum(recipe)
         figures, projection, weights = self._scores(recipe, name)
         count = figures.values.shape[1]
-        frame = self.frame(recipe, count, scores=name != "scores")
+        frame = None if recipe.unpaired else self.frame(recipe, count, scores=name != "scores")
         known = frame is not None or not recipe.approximate
         if frame is None:
             frame = self._fit(transpose(figures), projection.scores.T, weights, recipe)
@@ -246,7 +246,10 @@ class Vectors:
             elif not np.allclose(lengths, 1):
                 slack = each.slack / lengths if np.ndim(each.slack) else 0.0
                 each = Figures(each.values / lengths, slack)
-            frame = self._fit(each, basis, weights, recipe, orthonormal=True, whole=True)
+            try:
+                frame = self._fit(each, basis, weights, recipe, orthonormal=True, whole=True)
+            except ShapeError:
+                continue
             overlap, live = frame.overlap / weights, ~frame.null
             if recipe.approximate:
                 return replace(frame, mix=np.nan_to_num(overlap), groups=())

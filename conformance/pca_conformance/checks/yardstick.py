@@ -1,7 +1,8 @@
 """The stages of a PCA under any recipe, each with its bound, each computed once."""
 
 import math
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,10 @@ from pca_conformance.checks.table import Table
 from pca_conformance.model import Array, Dataset
 from pca_conformance.quantities import QUANTITIES
 
-CACHE_BYTES = 768 * 2**20
+CACHE_BYTES = 400 * 2**20
+LARGE = 2**18
+
+Decomposition: TypeAlias = tuple[Array, Array, Array | float]
 
 
 class Yardstick:
@@ -25,11 +29,14 @@ class Yardstick:
         self.source = Table(dataset.values)
         self.single = dataset.values.dtype.kind == "f" and dataset.values.dtype.itemsize <= 4
         n, p = dataset.values.shape
+        self.large = n * p > LARGE
         self.table = Memo(self.source.reread)
         self.errors = Memo(self._errors)
         self._spread = Memo(self._column_spread)
         room = max(2, CACHE_BYTES // (8 * p * min(n, p)))
-        self._decomposition = Memo(self._decompose, capacity=room)
+        self._values = self._vectors = Memo(self._decompose, capacity=room)
+        if self.large and n < p:  # most hypotheses fail on the values, which cost a third as much
+            self._values = Memo(partial(self._decompose, count=1))
         self.spectrum = Memo(self._spectrum)
 
     def shape(self, quantity: str, k: int) -> tuple[int, ...]:
@@ -115,25 +122,26 @@ class Yardstick:
             products *= (table.n - ddof) / np.maximum(counts - ddof, 1)
         return products / np.multiply.outer(divisors, divisors)
 
-    def _decompose(self, recipe: Recipe) -> tuple[Array, Array, Array | float]:
+    def _decompose(self, recipe: Recipe, count: int | None = None) -> Decomposition:
+        """The singular values, `count` vectors, and what the columns were divided by."""
         if self.table(recipe).holes is not None:
             values, vectors = np.linalg.eigh(self.products(recipe))
             return np.sqrt(values[::-1].clip(0)), vectors.T[::-1], self.scaling(recipe)[0]
         factor = self.factor(recipe)
         if not recipe.scale:
-            return *pca_reference.svd(factor), 1.0
+            return *pca_reference.svd(factor, n_components=count), 1.0
         # The divisor of the std multiplies all columns alike, so one decomposition serves all.
         std = self.table(recipe).spread if recipe.spread == "column" else self._spread(recipe)[0]
         divisors = self.scaling(recipe)[0] if recipe.epsilon else np.where(std == 0, 1.0, std)
-        return *pca_reference.svd(factor / divisors), divisors
+        return *pca_reference.svd(factor / divisors, n_components=count), divisors
 
     def vectors(self, recipe: Recipe) -> Array:
         """The right singular vectors, as rows."""
-        return self._decomposition(recipe)[1]
+        return self._vectors(recipe)[1]
 
     def _spectrum(self, recipe: Recipe) -> Spectrum:
         table = self.table(recipe)
-        sigma, _, used = self._decomposition(recipe)
+        sigma, _, used = self._values(recipe)
         divisors, scaled = self.scaling(recipe)
         sigma = sigma * float(np.min(used / divisors))
         unit = 2.0 ** int(np.frexp(sigma[0])[1])

@@ -1,5 +1,6 @@
 """All causes by id, and the declarations that name them."""
 
+import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -47,7 +48,13 @@ class Declaration:
 
 def parse_declarations(texts: Iterable[str]) -> list[Declaration]:
     """Each is `id`, `id:quantity` or `approximate=tolerance`; commas separate several."""
-    return [_parse(part.strip().lower()) for text in texts for part in text.split(",")]
+    texts = [texts] if isinstance(texts, str) else texts
+    found = [_parse(part.strip().lower()) for text in texts for part in text.split(",")]
+    for one, other in itertools.combinations(found, 2):
+        fields = [CAUSES[each.id].fields for each in (one, other)]
+        if one.id != other.id and one.quantity == other.quantity and fields[0] & fields[1]:
+            raise InputError(f"cannot declare both {one.id} and {other.id}")
+    return found
 
 
 def _parse(text: str) -> Declaration:
@@ -55,6 +62,7 @@ def _parse(text: str) -> Declaration:
     id, _, quantity = head.partition(":")
     if id not in CAUSES:
         hint = suggestion(id, [cause.id for cause in CONVENTIONS])
+        hint = "; put IMPL before --declare" if "." in id else hint
         raise InputError(f"cannot declare {text!r}: there is no such convention{hint}")
     if CAUSES[id].kind == "defect":
         raise InputError(

@@ -48,6 +48,11 @@ class Cause:
     ask_first: bool = False
     """Where the implementation can be asked, only the follow-up counts."""
 
+    @property
+    def fields(self) -> set[str]:
+        """Those of the recipe that it changes, whatever the data."""
+        return set() if callable(self.variants) else {f for each in self.variants for f in each}
+
     def changes(self, trial: "Trial") -> Sequence[Changes]:
         return self.variants(trial) if callable(self.variants) else self.variants
 

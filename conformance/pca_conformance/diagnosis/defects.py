@@ -8,6 +8,7 @@ from pca_conformance.diagnosis import follow_ups, signatures
 from pca_conformance.diagnosis.cause import (
     CENTERED,
     DOUBLE,
+    PROJECTED,
     SAFE_Z,
     SORTED,
     Cause,
@@ -25,6 +26,13 @@ _RATIO = lines(
     "ratio <- eigenvalues / sum(apply(X, 2, var))",
     "ratio = eigenvalues / sum(var(X, 0, 1));",
 )
+
+
+def _swaps(trial: "Trial") -> list[Changes]:
+    variants: list[Changes] = [{"layout": "swapped"}, {"layout": "centered-swapped"}]
+    if trial.yardstick.source.n == trial.yardstick.source.p:
+        variants.append({"layout": "swapped", "turned_back": True})
+    return variants
 
 
 def _wrapping(trial: "Trial") -> list[Changes]:
@@ -70,6 +78,7 @@ DEFECTS = (
             for recentered in (False, True)
             for spread in ("column", "residual")
         ],
+        possible=lambda trial: trial.yardstick.source.p > 1,  # else it predicts only zeros
     ),
     Cause(
         "wrong-axis",
@@ -77,7 +86,7 @@ DEFECTS = (
         "Rows are taken for variables and columns for observations, as np.cov does without "
         "rowvar=False. That answers another question.",
         lines("C = np.cov(X, rowvar=False)", "C = cov(X; dims=1)", "C <- cov(X)", "C = cov(X);"),
-        [{"layout": "swapped"}, {"layout": "centered-swapped"}],
+        _swaps,
     ),
     Cause(
         "reshape-order",
@@ -100,6 +109,34 @@ DEFECTS = (
         SORTED,
         [{"order": "unsorted"}],
         Freedom.FITTED,
+    ),
+    Cause(
+        "eigenvector-rows",
+        "defect",
+        "The rows of the solver's matrix are taken for eigenvectors, and the data is projected on "
+        "them. That is wrong: the eigenvectors are its columns.",
+        SORTED,
+        [{"rotated": "vectors"}],
+        Freedom.LOOSE,
+        signature=signatures.rows_for_columns,
+    ),
+    Cause(
+        "unpaired-signs",
+        "defect",
+        "Components are negated and their scores are not, or the reverse. That is wrong: a sign "
+        "is free only if both change, or the scores no longer give the data back.",
+        PROJECTED,
+        [{"unpaired": True}],
+        Freedom.FITTED,
+    ),
+    Cause(
+        "tied-vectors",
+        "defect",
+        "Where eigenvalues are equal, the components are not an orthonormal basis of their "
+        "subspace, as happens with a general eigensolver (np.linalg.eig). That is wrong: use a "
+        "symmetric one (eigh), or an SVD.",
+        SORTED,
+        follow_up=follow_ups.without_ties,
     ),
     Cause(
         "ratio-of-kept",
@@ -147,7 +184,8 @@ DEFECTS = (
         "missing",
         "defect",
         "A missing entry is handled one way in one stage and another way in the next. That is "
-        "wrong: the result is finite, but is the PCA of no data. Drop or fill such rows first.",
+        "wrong: the results describe no one data set. Drop or fill such rows first. If only some "
+        "quantities are meant to skip them, declare that, as in skips-missing:z.",
         lines(
             "X = X[~np.isnan(X).any(axis=1)]",
             "X = X[.!vec(any(isnan, X; dims=2)), :]",

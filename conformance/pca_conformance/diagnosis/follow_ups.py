@@ -7,18 +7,26 @@ import numpy as np
 from msgspec import structs
 
 from pca_conformance.checks import bounds
+from pca_conformance.checks.table import Table
 from pca_conformance.diagnosis import signatures
-from pca_conformance.model import Request
-from pca_conformance.quantities import MOMENTS
+from pca_conformance.model import Array, Request
+from pca_conformance.quantities import MOMENTS, SPECTRAL
 
 if TYPE_CHECKING:
     from pca_conformance.diagnosis.trial import Trial
+
+SMALL = 1e-4
+"""A std below this, or its square, is near the constants that people guard with."""
 
 
 def _rescaled(request: Request, exponent: np.ndarray | int) -> Request:
     """Powers of two change the exponents and no digit."""
     new_rows = None if request.new_rows is None else np.ldexp(request.new_rows, exponent)
     return replace(request, data=np.ldexp(np.asarray(request.data), exponent), new_rows=new_rows)
+
+
+def _wobble(table: Table) -> Array:
+    return np.random.default_rng(0).standard_normal((table.n, table.p))
 
 
 def _is_float(request: Request) -> bool:
@@ -37,8 +45,7 @@ def _without_constants(trial: "Trial", request: Request) -> Request | None:
     table = trial.yardstick.source
     if not table.constant.any():
         return None
-    wobble = np.random.default_rng(0).standard_normal((table.n, table.p))
-    wobble *= (table.spread.max() or table.rms.max() or 1) * table.constant
+    wobble = _wobble(table) * (table.spread.max() or table.rms.max() or 1) * table.constant
     data = np.asarray(request.data) + wobble
     return replace(request, data=data.astype(request.data.dtype) if _is_float(request) else data)
 
@@ -65,10 +72,13 @@ def in_unit_range(trial: "Trial", request: Request) -> Request | None:
 
 
 def in_large_units(trial: "Trial", request: Request) -> Request | None:
-    """Large enough for any fixed constant to vanish. A wrong mean is not such a constant's doing."""
+    """Large enough for any fixed constant to vanish. No such constant makes a mean wrong."""
     table = trial.yardstick.source
     if trial.refused or "mean" in trial.failing or table.constant.all() or not _is_float(request):
         return None
+    divides = trial.recipe().scale or {"z", "new_z"} & set(trial.failing)
+    if not divides and table.spread[~table.constant].min() > SMALL:
+        return None  # any absolute error would vanish in large units
     top = min(52, -np.log2(bounds.underflow(trial.recipe())) / 4)
     exponents = np.where(table.constant, 0, top - np.frexp(table.spread)[1]).clip(0).astype(int)
     if not trial.recipe().scale and set(trial.failing) - set(MOMENTS):  # keep the units alike
@@ -103,13 +113,29 @@ def rounded_to_single(trial: "Trial", request: Request) -> Request | None:
         return None
     data = np.asarray(request.data)
     rounded = data.astype(np.float32).astype(float)
-    return None if np.array_equal(rounded, data) else replace(request, data=rounded)
+    # The answer must be exactly right for the rounded data: then it is the input that is cast.
+    return None if trial.on(rounded).failing else replace(request, data=rounded)
 
 
 def all_components(trial: "Trial", request: Request) -> Request | None:
     if trial.refused or request.options.n_components is None or set(trial.failing) & set(MOMENTS):
         return None
+    if set(SPECTRAL) & set(trial.names) and not signatures.spectrum_differs(trial):
+        return None  # a solver that stops early is off in its eigenvalues too
+    if "components" in trial.failing and not signatures.orthonormal(trial):
+        return None
     return replace(request, options=structs.replace(request.options, n_components=None))
+
+
+def without_ties(trial: "Trial", request: Request) -> Request | None:
+    source = trial.yardstick.source
+    if trial.refused or source.holes is not None or set(trial.failing) & {*MOMENTS, *SPECTRAL}:
+        return None
+    spectrum = trial.yardstick.spectrum(trial.recipe())
+    tied_nulls = source.n > source.p > spectrum.rank + 1
+    if len(set(spectrum.cluster)) == spectrum.resolved and not tied_nulls:
+        return None
+    return replace(request, data=np.asarray(request.data) + _wobble(source) * source.spread / 10)
 
 
 def within_rank(trial: "Trial", request: Request) -> Request | None:

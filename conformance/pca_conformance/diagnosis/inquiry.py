@@ -20,7 +20,9 @@ BRIEF = 2
 def diagnose(trial: Trial) -> list[Moves]:
     """The shortest explanations of numbers whose source cannot be asked anything."""
     search = Search(trial)
-    if found := search.stiff() or search.loose():
+    # On large data, one cause of any kind is sought before the long search for a stack.
+    single = trial.yardstick.large and (search.stiff(1) or search.loose(1))
+    if found := single or search.stiff() or search.loose():
         return found
     # A cause without variants predicts nothing, so its signature alone must tell.
     bare = (cause for cause in CAUSES.values() if not cause.variants)
@@ -41,10 +43,11 @@ class Inquiry:
     """How many follow-ups may be stacked."""
     loose: bool = True
 
-    def diagnose(self, trial: Trial, request: Request) -> list[Moves]:
-        return next(filter(None, self._attempts(trial, request)), [])
+    def diagnose(self, trial: Trial, request: Request, *, anew: bool = True) -> list[Moves]:
+        """Without `anew`, only established causes are tried."""
+        return next(filter(None, self._attempts(trial, request, anew)), [])
 
-    def _attempts(self, trial: Trial, request: Request) -> Iterator[list[Moves]]:
+    def _attempts(self, trial: Trial, request: Request, anew: bool) -> Iterator[list[Moves]]:
         """The cheap ones first."""
         search = Search(trial, established=self.established, can_ask=True)
         # Defects first: what provokes them is the more particular.
@@ -60,6 +63,8 @@ class Inquiry:
         if not trial.refused:
             yield search.among_established()
         yield from follow_ups(shown, brief)
+        if not anew:
+            return
         if not trial.refused:
             yield search.stiff(MOST_CAUSES if self.thorough else BRIEF)
         yield from follow_ups([cause for cause in causes if cause not in shown], brief)
@@ -67,7 +72,7 @@ class Inquiry:
             yield from follow_ups(causes, replace(brief, depth=self.depth - 1))
         if self.loose and not trial.refused:
             yield search.loose(MOST_CAUSES if self.thorough else BRIEF)
-        if self.thorough:
+        if self.thorough and not trial.yardstick.large:
             yield from follow_ups([c for c in causes if c.ask_first], replace(self, depth=0))
 
     def _follow_up(

@@ -14,6 +14,7 @@ from pca_conformance.diagnosis.inquiry import Inquiry, diagnose
 from pca_conformance.diagnosis.search import ids
 from pca_conformance.diagnosis.trial import Move, Moves, Trial
 from pca_conformance.diagnosis.verdict import Verdict, ignore, measure
+from pca_conformance.errors import InputError
 from pca_conformance.model import Answer, Figures, Request
 from pca_conformance.results import Check
 
@@ -26,7 +27,8 @@ class Judge:
     ask: Callable[[Request], Answer] | None = None
     established: set[str] = field(default_factory=set)
     """The causes that it has shown so far."""
-    _thorough: bool = True
+    _unexplained: set[str] = field(default_factory=set)
+    """The quantities that it has got wrong for no known cause."""
 
     def judge(
         self,
@@ -42,7 +44,10 @@ class Judge:
             return Verdict("error", message=answer.error)
         if answer.unsupported is not None:
             return Verdict("unsupported", message=answer.unsupported)
-        trial = self._trial(yardstick, request, answer, limit)
+        try:
+            trial = self._trial(yardstick, request, answer, limit)
+        except InputError as error:
+            return Verdict("error", message=f"bad answer: {error}")
         if answer.refusal is not None:
             right = yardstick.source.holes is not None or trial.recipe().constant_nan
             verdict = Verdict("pass" if right else "fail", message=answer.refusal, trial=trial)
@@ -82,8 +87,11 @@ class Judge:
             dataset = replace(trial.yardstick.dataset, values=easier.data, new_rows=easier.new_rows)
             return self._trial(Yardstick(dataset), easier, answer, limit) if answer.values else None
 
-        found = Inquiry(retry, self.established, self._thorough).diagnose(trial, request)
-        self._thorough = self._thorough and bool(found or trial.refused)
+        inquiry = Inquiry(retry, self.established, thorough=not self._unexplained)
+        # What is wrong for no reason on ordinary data can fit a cause by chance on degenerate data.
+        found = inquiry.diagnose(trial, request, anew=self._unexplained.isdisjoint(trial.failing))
+        if not found:
+            self._unexplained.update(trial.failing)
         return found
 
     def _trial(

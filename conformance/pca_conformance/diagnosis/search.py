@@ -13,6 +13,7 @@ import numpy as np
 from pca_conformance.diagnosis.catalog import CAUSES, lookup
 from pca_conformance.diagnosis.cause import Freedom
 from pca_conformance.diagnosis.trial import Move, Moves, Trial
+from pca_conformance.quantities import MOMENTS, SPECTRAL
 
 MOST_CAUSES = 6
 MOST_IN_ONE = 4
@@ -22,10 +23,9 @@ MOST_LOOSE = 4
 BITS_PER_CAUSE = 7
 """There are about 2⁶ variants to choose from, so each cause in a stack must earn more than that."""
 
-LARGE = 2**20
-"""Past this many entries, ways to misread the data are not stacked on ways to miscenter it."""
-
 _REREADS = {"layout", "transposed_images"}
+_DECOMPOSES = {*_REREADS, "center", "scale"}
+"""The fields whose change means another decomposition."""
 
 
 def ids(moves: Moves) -> list[str]:
@@ -99,7 +99,7 @@ class Search:
         )
 
     def loose(self, most: int = MOST_CAUSES) -> list[Moves]:
-        most = min(most, MOST_LOOSE)
+        most = min(most, 2 if self._trial.yardstick.large else MOST_LOOSE)
         return self._shortest(self._moves, most, False) or self._shortest(self._moves, most, True)
 
     def _shortest(self, moves: Sequence[Move], most: int, piecemeal: bool) -> list[Moves]:
@@ -142,6 +142,19 @@ class Search:
                 yield scoped
             return
         free = [move for move in moves if self._clashes[move].isdisjoint(chosen)]
+        anchor = next((name for name in SPECTRAL if name in self._trial.names), None)
+        if (
+            anchor
+            and names[at] not in (anchor, "covariance", *MOMENTS)
+            and (anchor in names[:at] or anchor not in names)
+        ):
+            # The rest of the PCA comes from the decomposition that gave the eigenvalues.
+            free = [
+                move
+                for move in free
+                if not _DECOMPOSES & move.changes.keys()
+                or any(self._test(anchor, (*kept, move))[0] for kept in _subsets(chosen))
+            ]
         mends = (
             more
             for kept in _subsets(chosen)
@@ -191,6 +204,10 @@ class Search:
             if kept is None:
                 return ()
             reaching[name] = kept
+        if {"components", "scores"} <= reaching.keys():  # they come from one decomposition
+            apart = set(reaching["scores"]) - set(reaching["components"])
+            if any(_DECOMPOSES & move.changes.keys() for move in apart):
+                return ()
         return tuple(
             replace(move, spared=frozenset(name for name in reaching if move not in reaching[name]))
             for move in chosen
@@ -221,7 +238,11 @@ def undecided(trial: Trial, moves: Moves) -> list[str]:
     found = []
     for move in candidates(trial):
         more = (*moves, move)
-        if move.cause.freedom == Freedom.LOOSE or any(_clash(trial, move, m) for m in moves):
+        if (
+            move.widens
+            or move.cause.freedom == Freedom.LOOSE
+            or any(_clash(trial, move, m) for m in moves)
+        ):
             continue
         if trial.holds(more) and any(_moved(trial, name, moves, more) for name in trial.by_cost):
             found.append(move)
@@ -230,8 +251,6 @@ def undecided(trial: Trial, moves: Moves) -> list[str]:
 
 def _moved(trial: Trial, name: str, before: Moves, after: Moves) -> bool:
     old, new = trial.target(name, before), trial.target(name, after)
-    if trial.recipe(name, after).single != trial.recipe(name, before).single:
-        return bool(np.all(np.asarray(old.given.slack) > 2.0**-24 * abs(old.values)))
     if old.values.shape != new.values.shape:
         return True
     exact = replace(old, given=replace(old.given, values=new.values, slack=0.0))
@@ -253,6 +272,10 @@ def _earned(trial: Trial, moves: Moves, established: Collection[str]) -> bool:
             return False
         if move.cause.signature and not move.cause.signature(trial, moves):
             return False
+    # A prediction of zeros, as for a null space, fits too many things.
+    silent = not any(trial.fit(name, moves)[0].bits for name in trial.failing)
+    if silent and any(not (move.cause.whole or move.cause.signature) for move in new):
+        return False
     bits = sum(trial.fit(name, moves)[0].bits for name in trial.names)
     return len(new) < 2 or bits >= BITS_PER_CAUSE * len(new)
 
@@ -260,7 +283,6 @@ def _earned(trial: Trial, moves: Moves, established: Collection[str]) -> bool:
 def _clash(trial: Trial, one: Move, other: Move) -> bool:
     if one.cause.id == other.cause.id or one.changes.keys() & other.changes.keys():
         return True
-    if trial.yardstick.source.n * trial.yardstick.source.p <= LARGE:
-        return False
-    costly = _REREADS | {"center"}
+    # On large data, ways to misread it are not stacked on ways to miscenter it.
+    costly = _REREADS | {"center"} if trial.yardstick.large else set()
     return bool(costly & one.changes.keys() and costly & other.changes.keys())

@@ -5,6 +5,7 @@ something that the cause leaves behind and that noise does not.
 """
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,12 +15,12 @@ from pca_conformance.checks.given import GLIMPSE, ShapeError
 from pca_conformance.checks.target import Target
 from pca_conformance.diagnosis.cause import Changes
 from pca_conformance.model import Array, Figures
+from pca_conformance.quantities import SPECTRAL
 
 if TYPE_CHECKING:
     from pca_conformance.diagnosis.trial import Moves, Trial
 
 _GUARDS = [10.0**-power for power in range(3, 17)] + [bounds.EPS32, bounds.EPS64]
-_SPECTRAL = ("explained_variance", "singular_values", "explained_variance_ratio")
 
 
 def _without(moves: "Moves", id: str) -> "Moves":
@@ -74,7 +75,7 @@ def cancellation(trial: "Trial", moves: "Moves") -> bool:
     """Errors of the size ε·μ², in most entries; and sums of squares on the grid of those of μ²."""
     recipe, others = trial.recipe("", moves), _without(moves, "cancellation")
     table = trial.yardstick.table(recipe)
-    for name in ("variance", "std", "covariance", *_SPECTRAL):
+    for name in ("variance", "std", "covariance", *SPECTRAL):
         if name in trial.names and not trial.fit(name, others)[0].holds:
             wide, sound = trial.target(name, moves), trial.target(name, others)
             on_grid = _on_grid(trial, sound, moves)
@@ -120,13 +121,21 @@ def _on_grid(trial: "Trial", target: Target, moves: "Moves") -> bool | None:
 
 
 def spectrum_differs(trial: "Trial") -> bool:
-    return any(name in trial.failing for name in _SPECTRAL)
+    return any(name in trial.failing for name in SPECTRAL)
+
+
+def orthonormal(trial: "Trial", moves: "Moves" = ()) -> bool:
+    try:
+        found = trial.targets("components", moves)
+    except ShapeError:
+        return False
+    return all(each.status != "beyond" for each in found if each.quantity == "orthogonality")
 
 
 def approximation(trial: "Trial", moves: "Moves") -> bool:
     """No eigenvalue is high, and the errors are those of a subspace that has not converged."""
     exact = _without(moves, "approximate")
-    name = next((name for name in _SPECTRAL if name in trial.names), None)
+    name = next((name for name in SPECTRAL if name in trial.names), None)
     if name is None or trial.fit(name, exact)[0].holds:
         return False
     target = trial.target(name, exact)
@@ -140,23 +149,40 @@ def approximation(trial: "Trial", moves: "Moves") -> bool:
     found = {each.quantity: each for each in trial.targets("components", moves)}
     if "captured_variance" not in found or trial.fit("components", exact)[0].holds:
         return False
-    captured, products = found["captured_variance"], found["orthogonality"]
-    recipe = trial.recipe("components", moves)
-    if (products.error > products.bound - recipe.approximate).any():
+    if not orthonormal(trial, exact):
         return False
+    captured = found["captured_variance"]
     missed = np.cumsum(captured.values - captured.given.values) / np.cumsum(captured.values)
     return bool(deficit.max() <= 2 * max(missed.max(), 0) ** 0.75 and deficit[0] <= deficit.max())
 
 
 def rotation(trial: "Trial", moves: "Moves") -> bool:
-    """A real turn. All p components span everything, so then the scores must turn with them."""
+    """A real turn, of components that do not span everything: any orthogonal matrix does that.
+
+    An implementation that turns its scores with all p components will show it with fewer too.
+    """
     p = trial.yardstick.table(trial.recipe("components", moves)).p
     counts = trial.given.counts(p)
     name = "components" if "components" in counts else "scores"
-    if name not in counts or (counts.get("components", 0) >= p and "scores" not in counts):
+    if name not in counts or rows_for_columns(trial, moves):
+        return False
+    if counts[name] >= p and (trial.given.partial or not {"components", "scores"} <= counts.keys()):
         return False
     unturned = trial.target(name, _without(moves, "rotated"))
     return bool((unturned.error > 0.01 * unturned.scale).any())
+
+
+def rows_for_columns(trial: "Trial", moves: "Moves") -> bool:
+    """The scores follow the rows of a square matrix whose columns are the eigenvectors."""
+    p = trial.yardstick.source.p
+    if (
+        not {"components", "scores"} <= {*trial.names}
+        or trial.given.counts(p).get("components") != p
+    ):
+        return False
+    changes = {"transposed": not trial.recipe("components", moves).transposed, "order": "unsorted"}
+    turned = (replace(m, changes=changes) if "rotated" in m.changes else m for m in moves)
+    return trial.fit("components", tuple(turned))[0].holds
 
 
 def unit_constants(trial: "Trial", moves: "Moves") -> bool:

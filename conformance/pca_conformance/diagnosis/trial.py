@@ -1,5 +1,6 @@
 """One set of given numbers, and the test of any hypothesis about them."""
 
+import dataclasses
 import itertools
 import sys
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from pca_conformance.checks.comparison import Comparison
-from pca_conformance.checks.given import GLIMPSE, Given, ShapeError
+from pca_conformance.checks.given import Given, ShapeError
 from pca_conformance.checks.recipe import WIDENING, Memo, Recipe, trace
 from pca_conformance.checks.target import Target
 from pca_conformance.checks.yardstick import Yardstick
@@ -66,7 +67,7 @@ class Trial:
     ) -> None:
         self.yardstick: Yardstick = yardstick
         self.given, self.declared = given, declared
-        self.refused = refused
+        self.refused, self._options = refused, options
         self.names = [name for name in given.figures if name not in unchecked]
         self.asked = Recipe.asked(options, single=yardstick.single)
         self.fields: dict[str, frozenset[str]] = {}
@@ -95,6 +96,12 @@ class Trial:
             if not failures[moves]:
                 break
         return min(failures, key=failures.__getitem__)
+
+    def on(self, values: Array) -> "Trial":
+        """The same numbers, as the answer for other data."""
+        yardstick = Yardstick(dataclasses.replace(self.yardstick.dataset, values=values))
+        unchecked = [name for name in self.given.figures if name not in self.names]
+        return Trial(yardstick, self.given, self._options, self.declared, unchecked=unchecked)
 
     def recipe(self, name: str = "", moves: Moves = ()) -> Recipe:
         return _apply(self.asked, name, self.conventions + moves)
@@ -130,7 +137,7 @@ class Trial:
         return sorted(self.names, key=lambda name: self.given.figures[name].values.ndim == 2)
 
     def _fit(self, name: str, recipe: Recipe) -> Fit:
-        large = self.given.figures[name].values.size > GLIMPSE
+        large = self.yardstick.large and self.given.figures[name].values.ndim == 2
         try:
             if large and next(self._glimpse.targets(name, recipe)).status == "beyond":
                 return Fit(False)

@@ -54,13 +54,14 @@ def measure(trial: Trial, moves: Moves, inspect: Callable[[Target], None]) -> Ve
     verdict = Verdict("pass", trial=trial)
     free = set()
     for name in trial.names:
+        turned = trial.recipe(name, moves).rotated != "no"
         try:
             for target in trial.targets(name, moves):
                 verdict.checks.append(target.check())
                 if target.signs is not None and target.status != "beyond":
                     if name == "components" or "components" not in trial.names:
                         free |= {"sign"} if signs.flipped(target) else set()
-                    free |= {"basis"} if (target.signs == 0).any() else set()
+                    free |= {"basis"} if (target.signs == 0).any() and not turned else set()
                 inspect(target)
         except ShapeError as error:
             verdict.checks.append(

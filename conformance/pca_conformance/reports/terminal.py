@@ -95,16 +95,18 @@ def run_lines(report: Report, verbose: int = 0) -> Iterator[str]:
         yield from block
         yield ""
     count = len(wording.by_fixture(report))
+    but = "; see the lines just above" * bool(report.objections)
     hint = "" if verbose or len(report.results) <= FEW else " -v shows each fixture."
     yield (
         f"{wording.verdict(report)}: {wording.tally(report.results)}, on {count} "
-        f"fixture{'s' * (count != 1)} in {report.seconds:.1f} s.{hint}"
+        f"fixture{'s' * (count != 1)} in {report.seconds:.1f} s{but}.{hint}"
     )
 
 
 def _worst(results: Iterable[Result]) -> Check | None:
     checks = (check for result in results for check in wording.worst_checks(result))
-    own = [check for check in checks if not check.quantity.startswith(("published", "expect"))]
+    stated = ("published", "expect")  # these judge the fixture, and matter only if it is wrong
+    own = [c for c in checks if c.status == "beyond" or not c.quantity.startswith(stated)]
     return max(own, key=lambda c: (c.status != "too-wide", wording.share(c)), default=None)
 
 

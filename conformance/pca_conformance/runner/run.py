@@ -51,7 +51,7 @@ def run(
                     report.results.append(done.result())
                 report.fixtures.append(sheet.info())
                 report.spotlights += sheet.spotlights()
-            report.notices += [f"{fixture.name}: {n}" for n in sheet.yardstick.dataset.notices]
+            report.notices += sheet.yardstick.dataset.notices
     except KeyboardInterrupt:
         report.interrupted = True
     finally:

@@ -1,0 +1,58 @@
+"""The ways in which results in hand can be meant, the likeliest first."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from pca_conformance.checks.given import Given, take, transpose
+from pca_conformance.checks.yardstick import Yardstick
+from pca_conformance.model import Figures
+from pca_conformance.quantities import QUANTITIES
+
+STREAMED_ENTRIES = 2**21
+"""Of data that is not in memory, so many entries' worth of leading rows are checked."""
+
+
+def readings(
+    yardstick: Yardstick, figures: Mapping[str, Figures], *, counted: bool
+) -> Iterator[Given]:
+    """`counted`: the number of components is itself under test."""
+    for choice in itertools.product(*(_ways_up(yardstick, *item) for item in figures.items())):
+        turned = dict(zip(figures, choice, strict=True))
+        given = Given.of(turned, partial=True)
+        if "reconstruction" in turned and "n_components" not in turned and not counted:
+            rank = _rank(given.figures["reconstruction"])
+            if rank is not None and rank != next(
+                iter(given.counts(yardstick.source.p).values()), 0
+            ):
+                yield Given.of(turned | {"n_components": Figures(np.array(rank))}, partial=True)
+        yield given
+
+
+def _ways_up(yardstick: Yardstick, name: str, figures: Figures) -> list[Figures]:
+    """A table with a row per observation may have been saved with a column for each."""
+    n, p = yardstick.source.n, yardstick.source.p
+    if QUANTITIES[name][:1] != "n" or figures.values.ndim != 2:
+        return [figures]
+    room = np.array([n, max(n, p) if name == "scores" else p])
+    fitting = [way for way in (figures, transpose(figures)) if (way.values.shape <= room).all()]
+    ways = [way for way in fitting if len(way.values) == n] or fitting or [figures]
+    if name == "scores" and ways[0] is not figures:
+        ways.append(figures)  # they may be of the wrong axis instead
+    if isinstance(yardstick.source.values, np.ndarray):
+        return ways
+    return [take(way, slice(max(2, STREAMED_ENTRIES // p))) for way in ways]
+
+
+def _rank(reconstruction: Figures) -> int | None:
+    """A reconstruction from k components has the rank k, once it is centered."""
+    if reconstruction.values.ndim != 2 or not np.isfinite(reconstruction.values).all():
+        return None
+    sample = take(reconstruction, np.s_[:500, :500])
+    size = abs(sample.values).max(axis=0) + np.finfo(float).tiny
+    scaled = sample.values / size
+    sigma = np.linalg.svd(scaled - scaled.mean(axis=0), compute_uv=False)
+    rounding = np.broadcast_to(sample.slack / size + 2.0**-22, scaled.shape)
+    rank = int(np.sum(sigma > np.linalg.norm(rounding, 2)))
+    return rank if 0 < rank < min(len(scaled) - 1, len(size)) else None
