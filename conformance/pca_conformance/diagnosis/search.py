@@ -47,8 +47,24 @@ def candidates(trial: Trial) -> list[Move]:
         move
         for move in moves
         if (in_memory or not _REREADS & move.changes.keys())
+        and not (trial.yardstick.large and in_memory and _too_dear(trial, move))
         and any(getattr(base, field) != to for base in bases for field, to in move.changes.items())
     ]
+
+
+def _too_dear(trial: Trial, move: Move) -> bool:
+    """On large wide data, each other decomposition takes a tenth of a second."""
+    changes, source = move.changes, trial.yardstick.source
+    if source.n >= source.p and not _REREADS & changes.keys():
+        return False  # a small factor serves them all
+    if changes.get("spread", "column") != "column" or changes.get("layout") == "centered-swapped":
+        return any(name not in MOMENTS for name in trial.names)
+    same_values = changes.get("recentered") or "transposed_images" in changes
+    right_values = any(name in trial.names and name not in trial.failing for name in SPECTRAL)
+    mends_moments = any(name in MOMENTS for name in trial.failing)
+    return (
+        bool(_DECOMPOSES & changes.keys()) and right_values and not (same_values or mends_moments)
+    )
 
 
 class Search:
@@ -283,6 +299,6 @@ def _earned(trial: Trial, moves: Moves, established: Collection[str]) -> bool:
 def _clash(trial: Trial, one: Move, other: Move) -> bool:
     if one.cause.id == other.cause.id or one.changes.keys() & other.changes.keys():
         return True
-    # On large data, ways to misread it are not stacked on ways to miscenter it.
-    costly = _REREADS | {"center"} if trial.yardstick.large else set()
+    # On large data, misreading it, miscentering it and an approximate solver are not stacked.
+    costly = _REREADS | {"center", "approximate"} if trial.yardstick.large else set()
     return bool(costly & one.changes.keys() and costly & other.changes.keys())

@@ -152,8 +152,8 @@ def approximation(trial: "Trial", moves: "Moves") -> bool:
     if not orthonormal(trial, exact):
         return False
     captured = found["captured_variance"]
-    missed = np.cumsum(captured.values - captured.given.values) / np.cumsum(captured.values)
-    return bool(deficit.max() <= 2 * max(missed.max(), 0) ** 0.75 and deficit[0] <= deficit.max())
+    missed = 1 - captured.given.values / captured.values
+    return bool(deficit.max() <= 2 * max(missed.max(), 0) ** 0.75)
 
 
 def rotation(trial: "Trial", moves: "Moves") -> bool:
