@@ -10,12 +10,13 @@ import numpy as np
 
 from pca_conformance import documents
 from pca_conformance.checks.yardstick import Yardstick
-from pca_conformance.diagnosis import search
 from pca_conformance.diagnosis.catalog import parse_declarations
 from pca_conformance.diagnosis.findings import finding
 from pca_conformance.diagnosis.inquiry import diagnose
+from pca_conformance.diagnosis.moves import ids
 from pca_conformance.diagnosis.readings import readings
 from pca_conformance.diagnosis.trial import Trial
+from pca_conformance.diagnosis.undecided import undecided
 from pca_conformance.diagnosis.verdict import Verdict, ignore, measure
 from pca_conformance.errors import InputError
 from pca_conformance.model import Figures, Options
@@ -91,7 +92,9 @@ def prepare(
     if (options.n_components or 0) > min(dataset.values.shape):
         raise InputError(f"n_components is {options.n_components}, more than the data has")
     with np.errstate(all="ignore"):
-        return Yardstick(dataset), options
+        return Yardstick(
+            dataset, str(data) if isinstance(data, str | Path) else "the data"
+        ), options
 
 
 def _read(quantities: Mapping[str, Any]) -> dict[str, Figures]:
@@ -138,24 +141,24 @@ def _explain(
 def _told(verdict: Verdict, name: str) -> Explanation:
     trial = verdict.trial
     assert trial
-    sets = [search.ids(moves) for moves in verdict.explanations]
-    shared = [id for id in search.ids(verdict.moves) if all(id in each for each in sets)]
+    sets = [ids(moves) for moves in verdict.explanations]
+    shared = [id for id in ids(verdict.moves) if all(id in each for each in sets)]
     doubtful = list(dict.fromkeys(id for each in sets for id in each if id not in shared))
     word: Word = "match"
     if verdict.outcome != "pass":
         word = "unexplained" if not sets else "explained" if len(sets) == 1 else "ambiguous"
-    after, free, undecided = verdict, [], []
+    after, free, hidden = verdict, [], []
     if word != "unexplained":
         after = measure(trial, verdict.moves, ignore) if sets else verdict
         free = after.free
-        undecided = search.undecided(trial, verdict.moves)
+        hidden = undecided(trial, verdict.moves)
     wrong = [check for check in verdict.checks if check.status == "beyond"]
     spoken = [key for key, words in _SPOKEN.items() if re.search(rf"\b({words})\b", name, re.I)]
     told = Explanation(
         verdict=word,
         name=name,
         causes=free + shared,
-        undecided=list(dict.fromkeys(doubtful + undecided)),
+        undecided=list(dict.fromkeys(doubtful + hidden)),
         candidates=sets if word == "ambiguous" else [],
         findings=[finding(id, spoken) for id in shared + doubtful + free],
         checks=after.checks,

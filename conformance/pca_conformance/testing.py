@@ -10,7 +10,7 @@ import numpy as np
 from pca_conformance.diagnosis.catalog import parse_declarations
 from pca_conformance.diagnosis.findings import finding, findings
 from pca_conformance.diagnosis.judge import Judge
-from pca_conformance.diagnosis.search import ids
+from pca_conformance.diagnosis.moves import ids
 from pca_conformance.explaining import prepare
 from pca_conformance.fixtures import Fixture, builtin_fixtures
 from pca_conformance.fixtures.selection import select

@@ -12,6 +12,7 @@ from pca_conformance.checks import bounds
 from pca_conformance.checks.recipe import Memo, Recipe
 from pca_conformance.checks.spectrum import Spectrum
 from pca_conformance.checks.table import Table
+from pca_conformance.errors import InputError
 from pca_conformance.model import Array, Dataset
 from pca_conformance.quantities import QUANTITIES
 
@@ -24,9 +25,14 @@ Decomposition: TypeAlias = tuple[Array, Array, Array | float]
 class Yardstick:
     """All that is known of one data set. Cases and implementations share it."""
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: Dataset, name: str = "the data") -> None:
         self.dataset = dataset
-        self.source = Table(dataset.values)
+        try:
+            self.source = Table(dataset.values)
+        except InputError:
+            raise
+        except ValueError as error:  # an entry too large for the reference
+            raise InputError(f"{name}: {error}") from None
         self.single = dataset.values.dtype.kind == "f" and dataset.values.dtype.itemsize <= 4
         n, p = dataset.values.shape
         self.large = n * p > LARGE

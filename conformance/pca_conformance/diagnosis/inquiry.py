@@ -6,7 +6,8 @@ from typing import TypeAlias
 
 from pca_conformance.diagnosis.catalog import CAUSES
 from pca_conformance.diagnosis.cause import Cause
-from pca_conformance.diagnosis.search import MOST_CAUSES, Search, ids
+from pca_conformance.diagnosis.moves import ids
+from pca_conformance.diagnosis.search import MOST_CAUSES, Search
 from pca_conformance.diagnosis.trial import Move, Moves, Trial
 from pca_conformance.model import Request
 

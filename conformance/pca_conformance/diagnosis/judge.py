@@ -11,7 +11,7 @@ from pca_conformance.checks.target import Target
 from pca_conformance.checks.yardstick import Yardstick
 from pca_conformance.diagnosis.catalog import CAUSES, Declaration, parse_declarations
 from pca_conformance.diagnosis.inquiry import Inquiry, diagnose
-from pca_conformance.diagnosis.search import ids
+from pca_conformance.diagnosis.moves import ids
 from pca_conformance.diagnosis.trial import Move, Moves, Trial
 from pca_conformance.diagnosis.verdict import Verdict, ignore, measure
 from pca_conformance.errors import InputError

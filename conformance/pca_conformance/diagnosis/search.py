@@ -8,10 +8,8 @@ import itertools
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from pca_conformance.diagnosis.catalog import CAUSES, lookup
 from pca_conformance.diagnosis.cause import Freedom
+from pca_conformance.diagnosis.moves import DECOMPOSES, candidates, clash, ids
 from pca_conformance.diagnosis.trial import Move, Moves, Trial
 from pca_conformance.quantities import MOMENTS, SPECTRAL
 
@@ -22,49 +20,6 @@ MOST_LOOSE = 4
 """The most causes in a set that is piecemeal, or holds a loose one."""
 BITS_PER_CAUSE = 7
 """There are about 2⁶ variants to choose from, so each cause in a stack must earn more than that."""
-
-_REREADS = {"layout", "transposed_images"}
-_DECOMPOSES = {*_REREADS, "center", "scale"}
-"""The fields whose change means another decomposition."""
-
-
-def ids(moves: Moves) -> list[str]:
-    """In the order of the catalog."""
-    found = dict.fromkeys(move.cause.id for move in moves)
-    return [id for id in CAUSES if id in found] + [id for id in found if id not in CAUSES]
-
-
-def candidates(trial: Trial) -> list[Move]:
-    """Every change to what the implementation declared."""
-    bases = {trial.recipe(name) for name in trial.names}
-    moves = [Move(cause, changes) for cause in CAUSES.values() for changes in cause.changes(trial)]
-    for declared in trial.conventions:
-        undone = {field: getattr(trial.asked, field) for field in declared.changes}
-        if not any(undone.items() <= move.changes.items() for move in moves):
-            moves.append(Move(lookup(f"not-{declared.cause.id}"), undone))
-    in_memory = isinstance(trial.yardstick.source.values, np.ndarray)
-    return [
-        move
-        for move in moves
-        if (in_memory or not _REREADS & move.changes.keys())
-        and not (trial.yardstick.large and in_memory and _too_dear(trial, move))
-        and any(getattr(base, field) != to for base in bases for field, to in move.changes.items())
-    ]
-
-
-def _too_dear(trial: Trial, move: Move) -> bool:
-    """On large wide data, each other decomposition takes a tenth of a second."""
-    changes, source = move.changes, trial.yardstick.source
-    if source.n >= source.p and not _REREADS & changes.keys():
-        return False  # a small factor serves them all
-    if changes.get("spread", "column") != "column" or changes.get("layout") == "centered-swapped":
-        return any(name not in MOMENTS for name in trial.names)
-    same_values = changes.get("recentered") or "transposed_images" in changes
-    right_values = any(name in trial.names and name not in trial.failing for name in SPECTRAL)
-    mends_moments = any(name in MOMENTS for name in trial.failing)
-    return (
-        bool(_DECOMPOSES & changes.keys()) and right_values and not (same_values or mends_moments)
-    )
 
 
 class Search:
@@ -80,7 +35,7 @@ class Search:
             and (move.cause.id in established or move.cause.possible(trial))
         ]
         self._clashes = {
-            move: {other for other in self._moves if _clash(trial, move, other)}
+            move: {other for other in self._moves if clash(trial, move, other)}
             for move in self._moves
         }
         self._tested: dict[tuple[str, Moves], tuple[bool, frozenset[str]]] = {}
@@ -100,7 +55,7 @@ class Search:
         """The given moves and one more that is replayed."""
         more = ((*others, m) for m in self._moves if m.cause.freedom < Freedom.LOOSE)
         sound = (
-            moves for moves in more if not any(_clash(self._trial, moves[-1], m) for m in others)
+            moves for moves in more if not any(clash(self._trial, moves[-1], m) for m in others)
         )
         return self._credible((moves for moves in sound if self._trial.holds(moves)), ids(others))
 
@@ -168,7 +123,7 @@ class Search:
             free = [
                 move
                 for move in free
-                if not _DECOMPOSES & move.changes.keys()
+                if not DECOMPOSES & move.changes.keys()
                 or any(self._test(anchor, (*kept, move))[0] for kept in _subsets(chosen))
             ]
         mends = (
@@ -222,7 +177,7 @@ class Search:
             reaching[name] = kept
         if {"components", "scores"} <= reaching.keys():  # they come from one decomposition
             apart = set(reaching["scores"]) - set(reaching["components"])
-            if any(_DECOMPOSES & move.changes.keys() for move in apart):
+            if any(DECOMPOSES & move.changes.keys() for move in apart):
                 return ()
         return tuple(
             replace(move, spared=frozenset(name for name in reaching if move not in reaching[name]))
@@ -247,32 +202,6 @@ def _subsets(moves: Moves) -> Iterator[Moves]:
             yield tuple(move for move in moves if move not in spared)
 
 
-def undecided(trial: Trial, moves: Moves) -> list[str]:
-    """Further causes that would change the numbers, but by less than the digits given can show."""
-    if not any(np.any(figures.slack) for figures in trial.given.figures.values()):
-        return []
-    found = []
-    for move in candidates(trial):
-        more = (*moves, move)
-        if (
-            move.widens
-            or move.cause.freedom == Freedom.LOOSE
-            or any(_clash(trial, move, m) for m in moves)
-        ):
-            continue
-        if trial.holds(more) and any(_moved(trial, name, moves, more) for name in trial.by_cost):
-            found.append(move)
-    return ids(tuple(found))
-
-
-def _moved(trial: Trial, name: str, before: Moves, after: Moves) -> bool:
-    old, new = trial.target(name, before), trial.target(name, after)
-    if old.values.shape != new.values.shape:
-        return True
-    exact = replace(old, given=replace(old.given, values=new.values, slack=0.0))
-    return exact.status == "beyond"
-
-
 def _earned(trial: Trial, moves: Moves, established: Collection[str]) -> bool:
     """Fitting is not enough: with few digits, or wide bounds, something always fits."""
     new = [move for move in moves if move.cause.id not in established]
@@ -294,11 +223,3 @@ def _earned(trial: Trial, moves: Moves, established: Collection[str]) -> bool:
         return False
     bits = sum(trial.fit(name, moves)[0].bits for name in trial.names)
     return len(new) < 2 or bits >= BITS_PER_CAUSE * len(new)
-
-
-def _clash(trial: Trial, one: Move, other: Move) -> bool:
-    if one.cause.id == other.cause.id or one.changes.keys() & other.changes.keys():
-        return True
-    # On large data, misreading it, miscentering it and an approximate solver are not stacked.
-    costly = _REREADS | {"center", "approximate"} if trial.yardstick.large else set()
-    return bool(costly & one.changes.keys() and costly & other.changes.keys())

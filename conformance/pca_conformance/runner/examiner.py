@@ -12,7 +12,7 @@ from pca_conformance.checks.recipe import Recipe
 from pca_conformance.checks.target import Target
 from pca_conformance.diagnosis.catalog import parse_declarations
 from pca_conformance.diagnosis.judge import Judge
-from pca_conformance.diagnosis.search import ids
+from pca_conformance.diagnosis.moves import ids
 from pca_conformance.diagnosis.trial import Moves, Trial
 from pca_conformance.diagnosis.verdict import Verdict
 from pca_conformance.fixtures.model import Case

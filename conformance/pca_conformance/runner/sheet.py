@@ -18,7 +18,7 @@ SPECTRUM = 50
 class Sheet:
     def __init__(self, fixture: Fixture) -> None:
         self.fixture = fixture
-        self.yardstick = Yardstick(fixture.load())
+        self.yardstick = Yardstick(fixture.load(), fixture.name)
         self._stated: dict[str, list[Check]] = {}
         self._lock = threading.Lock()
         self.scree_case = next(
