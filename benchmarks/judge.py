@@ -2,7 +2,7 @@
 
     python benchmarks/judge.py [bounds] [diagnosis] [--write]
 
-Both take about ten minutes on two cores. `--write` updates the tables in the docs.
+Both take about six minutes on two cores. `--write` updates the tables in the docs.
 """
 
 import argparse
@@ -31,7 +31,8 @@ from pca_conformance.runner.asking import request_for
 
 RANDOM, DIAGNOSED, DAMAGED = 10_000, 2_000, 600
 EXTREME = ("units-1e160", "units-1e-160")
-FIXED = {"np.allclose": {}, "rtol=1e-3": {"rtol": 1e-3, "atol": 0}}
+OURS = "pca-conformance"
+FIXED = {"np.allclose": {}, "np.allclose, rtol=1e-3": {"rtol": 1e-3}}
 
 
 def sound_rows(seeds: range | None) -> list[tuple[str, bool, bool, float]]:
@@ -61,15 +62,15 @@ def sound_rows(seeds: range | None) -> list[tuple[str, bool, bool, float]]:
     return rows
 
 
-def contest(name: str) -> tuple[bool, float, set[str]]:
-    """On the default cases: do we object, by what ratio, and which fixed tolerances object?"""
+def contest(name: str) -> list[tuple[float, set[str]]]:
+    """Per default case: the largest ratio of error to bound, and the judges that object."""
     function, declared = sound.METHODS.get(name) or (
         faulty.make(name),
         ["float32"] * (name == "float32-sum"),
     )
     implementation, judge = InProcess(function), Judge(parse_declarations(declared))
     keywords = implementation.start().keywords
-    caught, worst, objecting = False, 0.0, set()
+    objecting: set[str] = set()
 
     def inspect(target) -> None:  # the fixed tolerances are given our alignment of signs and bases
         if target.quantity not in ("residual", "orthogonality"):
@@ -77,25 +78,56 @@ def contest(name: str) -> tuple[bool, float, set[str]]:
                 if not np.allclose(target.given.values, target.values, equal_nan=True, **settings):
                     objecting.add(label)
 
+    cases = []
     for fixture in builtin_fixtures():
-        if (
+        if "faces" in fixture.name or not (
             fixture.quick or (name == "range" and fixture.name in EXTREME)
-        ) and "faces" not in fixture.name:
-            yardstick = Yardstick(fixture.load())
-            for case in fixture.cases:
-                request = request_for(case, yardstick, keywords, declared)
-                if isinstance(request, str):
-                    continue
-                with np.errstate(all="ignore"):
-                    verdict = judge.judge(
-                        yardstick, request, implementation.ask(request), inspect=inspect
-                    )
-                caught |= verdict.outcome not in ("pass", "unsupported")
-                beyond = [check for check in verdict.checks if check.status == "beyond"]
-                worst = max([worst, *map(share, beyond)])
-                if any("shape" in check.detail for check in beyond):
+        ):
+            continue
+        yardstick = Yardstick(fixture.load())
+        for case in fixture.cases:
+            if isinstance(request := request_for(case, yardstick, keywords, declared), str):
+                continue
+            objecting = set()
+            with np.errstate(all="ignore"):
+                verdict = judge.judge(
+                    yardstick, request, implementation.ask(request), inspect=inspect
+                )
+            beyond = [check for check in verdict.checks if check.status == "beyond"]
+            if verdict.outcome not in ("pass", "unsupported"):
+                objecting.add(OURS)
+                if not verdict.checks or any("shape" in check.detail for check in beyond):
                     objecting |= FIXED.keys()
-    return caught, worst or np.inf, objecting
+            cases.append((max(map(share, beyond), default=0), objecting))
+    return cases
+
+
+def contest_table(pool) -> list[str]:
+    ids = faulty.CONVENTIONS + faulty.DEFECTS
+    found = dict(zip(ids, pool.map(contest, ids), strict=True))
+    shown = {id: [judges for _, judges in found[id] if OURS in judges] for id in ids}
+    faulty_cases = [judges for id in ids for judges in shown[id]]
+    sound_cases = [judges for each in pool.map(contest, sound.METHODS) for _, judges in each]
+    ratio, closest = min((max(r for r, _ in found[id]) or np.inf, id) for id in ids)
+    header = [
+        "judge",
+        f"faults missed, of {len(ids)}",
+        f"cases missed, of {len(faulty_cases):,} that show a fault",
+        f"sound answers blamed, of {len(sound_cases)}",
+    ]
+    rows = []
+    for label in (OURS, *FIXED):
+        missed = [id for id in ids if not any(label in judges for judges in shown[id])]
+        rows.append(
+            [
+                label,
+                f"{len(missed)}{': ' * bool(missed)}{', '.join(missed)}",
+                str(sum(label not in judges for judges in faulty_cases)) if label != OURS else "",
+                str(sum(label in judges for judges in sound_cases)),
+            ]
+        )
+    nearest = f"The fault nearest to passing is `{closest}`, at {ratio:.2g} times its bound."
+    return [nearest, table(header, rows)]
 
 
 def bounds(pool) -> str:
@@ -109,38 +141,14 @@ def bounds(pool) -> str:
         rows.append(
             [name, *judged, str(sum(row[2] for row in both)), f"{max(row[3] for row in both):.2f}"]
         )
-    faults = dict(
-        zip(ids := faulty.CONVENTIONS + faulty.DEFECTS, pool.map(contest, ids), strict=True)
-    )
-    closest = min(faults, key=lambda id: faults[id][1])
-    missed = {"pca-conformance": [id for id in ids if not faults[id][0]]}
-    missed |= {label: [id for id in ids if label not in faults[id][2]] for label in FIXED}
-    judged = pool.map(contest, sound.METHODS)
-    alarms = {label: sum(label in each[2] for each in judged) for label in FIXED}
-    alarms["pca-conformance"] = sum(each[0] for each in judged)
-    return "\n\n".join(
-        [
-            table(
-                [
-                    "sound method",
-                    "fixtures judged",
-                    "random problems judged",
-                    "blamed",
-                    "worst error ÷ bound",
-                ],
-                rows,
-            ),
-            f"Of the {len(ids)} faults, `{closest}` is nearest to passing: its largest error is "
-            f"{faults[closest][1]:.2g} times its bound. On the same default cases:",
-            table(
-                ["judge", "faults missed", "which", f"sound methods blamed, of {len(judged)}"],
-                [
-                    [label, str(len(found)), ", ".join(found), str(alarms[label])]
-                    for label, found in missed.items()
-                ],
-            ),
-        ]
-    )
+    header = [
+        "sound method",
+        "fixtures judged",
+        "random problems judged",
+        "blamed",
+        "worst error ÷ bound",
+    ]
+    return "\n\n".join([table(header, rows), *contest_table(pool)])
 
 
 def word(task: tuple[str, int, int | None]) -> str:

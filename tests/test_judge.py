@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+from sklearn.decomposition import PCA
 
-from methods import faulty, sound, studies
+from methods import faulty, problems, sound, studies
 from pca_conformance.diagnosis.catalog import CAUSES
-from pca_conformance.fixtures import builtin_fixtures
+from pca_conformance.fixtures import builtin_fixtures, data_fixture
 from pca_conformance.implementations import InProcess, resolve
+from pca_conformance.model import Dataset
 from pca_conformance.runner.run import run
 
 EVERY = {fixture.name: fixture for fixture in builtin_fixtures()}
@@ -205,6 +207,14 @@ def test_a_bound_that_is_too_wide_is_not_a_pass():
 @pytest.mark.parametrize("quantity", ["std", "z", "explained_variance", "components", "scores"])
 def test_nonsense_is_an_error(quantity, junk):
     assert check(lambda x: {quantity: junk}, ["five-by-three"]).results[0].outcome == "error"
+
+
+@pytest.mark.parametrize("offset", [1e4, 1e7, 1e9, 1e10, 1e12])
+@pytest.mark.parametrize("seed", range(2))
+def test_cancellation_is_not_taken_for_anything_else(offset, seed):
+    x = problems.ordinary(np.random.default_rng(seed))
+    fixture = data_fixture("far", Dataset(np.tile(x / x.std(), (10, 1)) + offset))
+    assert named(check(PCA, [fixture])) == {"cancellation"}
 
 
 def test_scikit_learns_silent_defects_are_found_and_known():

@@ -90,7 +90,7 @@ def acceptable_counts(yardstick: Yardstick, recipe: Recipe) -> tuple[int, int]:
     most = max(table.n, table.p)
     if recipe.fraction is None:  # components that rounding cannot tell from null may be left out
         asked = recipe.n_components
-        return min(asked or most, spectrum.resolved), asked or most
+        return min(asked or table.n - 1, spectrum.resolved), asked or most
     squares = spectrum.sigma**2
     bound = spectrum.bound + recipe.approximate * squares
     shares, bound = _shares(squares, bound, spectrum, recipe, np.arange(len(squares)))

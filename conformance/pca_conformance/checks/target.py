@@ -92,7 +92,12 @@ class Target:
         telling = np.broadcast_to(self.telling, self.error.shape).ravel()
         # Of equally good entries, show one whose bound means something.
         worst = int(np.argmax(np.ravel(self.beyond) + 1e-300 * telling))
-        relative = np.where(error == 0, 0.0, error / scale)[judged]
+        # A rounded number has no more correct digits than it shows.
+        slack = np.broadcast_to(self.given.slack, self.given.values.shape)
+        if self.axis is not None:
+            slack = norm(slack, self.axis, self.scale) if np.ndim(self.given.slack) else np.zeros(1)
+        doubt = error + slack.ravel()
+        relative = np.where(doubt == 0, 0.0, doubt / scale)[judged]
         digits = np.clip(-np.log10(relative.max()), 0, 16) if judged.any() else 0.0
         detail = ""
         if self.status == "beyond":

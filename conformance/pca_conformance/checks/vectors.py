@@ -48,7 +48,7 @@ class Vectors:
 
         # A null component is any unit vector orthogonal to the resolved ones. The Gram matrix of
         # wide data says nothing of those, so there they are free unless they are put first.
-        strict = frame.null & (whole and not recipe.loadings)
+        strict = frame.null & (whole and not recipe.loadings and spectrum.resolved > 0)
         if recipe.order == "descending":
             strict &= (frame.index >= spectrum.rank) & (table.n > table.p)
         values = (frame.mix * weights) @ basis

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from pca_conformance.checks import bounds
+from pca_conformance.checks.recipe import Recipe
 from pca_conformance.checks.table import Table
 from pca_conformance.diagnosis import signatures
 from pca_conformance.model import Array, Request
@@ -109,7 +110,12 @@ def centered(trial: "Trial", request: Request) -> Request | None:
 
 
 def rounded_to_single(trial: "Trial", request: Request) -> Request | None:
-    if trial.refused or trial.recipe().single or not _is_float(request) or trial.extreme:
+    if (
+        trial.refused
+        or trial.recipe().single
+        or not _is_float(request)
+        or trial.yardstick.source.is_extreme(Recipe(single=True))
+    ):
         return None
     data = np.asarray(request.data)
     rounded = data.astype(np.float32).astype(float)

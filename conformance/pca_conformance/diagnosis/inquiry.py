@@ -67,8 +67,10 @@ class Inquiry:
         if not anew:
             return
         if not trial.refused:
-            yield search.stiff(MOST_CAUSES if self.thorough else BRIEF)
+            yield search.stiff(BRIEF)
         yield from follow_ups([cause for cause in causes if cause not in shown], brief)
+        if self.thorough and not trial.refused:
+            yield search.stiff()
         if self.depth > 1 and (self.thorough or shown):
             yield from follow_ups(causes, replace(brief, depth=self.depth - 1))
         if self.loose and not trial.refused:

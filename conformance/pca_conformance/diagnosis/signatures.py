@@ -48,8 +48,8 @@ def single_precision(trial: "Trial", moves: "Moves" = ()) -> bool:
     bits = {name: _single_bits(figures) for name, figures in trial.given.figures.items()}
     if sum(max(bits[name], 0) for name in trial.failing) < 7:
         return False
-    # Cancellation leaves short numbers too. Where the bounds tell nothing, all must be float32.
-    blind = all(trial.fit(name, moves)[0].blind for name in trial.failing)
+    # Cancellation leaves short numbers too. Where a bound tells nothing, all must be float32.
+    blind = any(trial.fit(name, moves)[0].blind for name in trial.failing)
     return not moves or min(bits.values()) >= 0 or not blind
 
 
