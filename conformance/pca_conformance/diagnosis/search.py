@@ -8,6 +8,7 @@ import itertools
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from pca_conformance.checks.given import ShapeError
 from pca_conformance.diagnosis.cause import Freedom
 from pca_conformance.diagnosis.moves import DECOMPOSES, candidates, clash, ids
 from pca_conformance.diagnosis.trial import Move, Moves, Trial
@@ -18,6 +19,8 @@ MOST_IN_ONE = 4
 """The most causes that may show first in the same quantity."""
 MOST_LOOSE = 4
 """The most causes in a set that is piecemeal, or holds a loose one."""
+MOST_STEPS = 20_000
+"""Per pass. On data of one column, most causes change nothing, and all their stacks fit."""
 BITS_PER_CAUSE = 7
 """There are about 2⁶ variants to choose from, so each cause in a stack must earn more than that."""
 
@@ -40,6 +43,7 @@ class Search:
         }
         self._tested: dict[tuple[str, Moves], tuple[bool, frozenset[str]]] = {}
         self._cut_short = False
+        self._steps = 0
 
     def among_established(self) -> list[Moves]:
         # A loose widening would absorb any small error. Its follow-up decides instead.
@@ -75,6 +79,7 @@ class Search:
 
     def _shortest(self, moves: Sequence[Move], most: int, piecemeal: bool) -> list[Moves]:
         """All the equally short explanations by these moves, one per set of ids."""
+        self._steps = 0
         for size in range(1, 1 + min(most, MOST_LOOSE if piecemeal else most)):
             self._cut_short = False
             sets = self._piecemeal(moves, size) if piecemeal else self._uniform(moves, size)
@@ -149,6 +154,9 @@ class Search:
         self, available: Sequence[Move], read: frozenset[str], room: bool
     ) -> Iterator[tuple[Move, list[Move]]]:
         """Each move that changes what a test read, with the moves that may follow it."""
+        self._steps += 1
+        if self._steps > MOST_STEPS:
+            return
         if not room:
             self._cut_short = self._cut_short or any(read & m.changes.keys() for m in available)
             return
@@ -215,7 +223,10 @@ def _earned(trial: Trial, moves: Moves, established: Collection[str]) -> bool:
         ]
         if not any(move.widens or trial.predicts(name, moves, others) for name in missed):
             return False
-        if move.cause.signature and not move.cause.signature(trial, moves):
+        try:
+            if move.cause.signature and not move.cause.signature(trial, moves):
+                return False
+        except ShapeError:  # without this cause, the others make no sense of the numbers
             return False
     # A prediction of zeros, as for a null space, fits too many things.
     silent = not any(trial.fit(name, moves)[0].bits for name in trial.failing)
