@@ -17,3 +17,13 @@ entries:
     reason: >-
       Squares overflow or underflow for data in units near 1e±160. Rescale such data first.
     versions: ["7.3.0"]
+  - fixture: [million-rows-float32]
+    causes: [float32-sum]
+    reason: >-
+      Tall single-precision data is summed in single precision, and most digits of the mean are
+      lost. Convert to double first.
+    versions: ["7.3.0"]
+  - fixture: [constant-all]
+    causes: [constant-nan]
+    reason: pca stops with an index error when every column is constant.
+    versions: ["7.3.0"]

@@ -126,7 +126,8 @@ def rounded_to_single(trial: "Trial", request: Request) -> Request | None:
 def all_components(trial: "Trial", request: Request) -> Request | None:
     if trial.refused or request.options.n_components is None or set(trial.failing) & set(MOMENTS):
         return None
-    if set(SPECTRAL) & set(trial.names) and not signatures.spectrum_differs(trial):
+    exact_values = set(SPECTRAL) & set(trial.names) and not signatures.spectrum_differs(trial)
+    if exact_values and not trial.recipe().approximate:
         return None  # a solver that stops early is off in its eigenvalues too
     if "components" in trial.failing and not signatures.orthonormal(trial):
         return None
@@ -136,6 +137,8 @@ def all_components(trial: "Trial", request: Request) -> Request | None:
 def without_ties(trial: "Trial", request: Request) -> Request | None:
     source = trial.yardstick.source
     if trial.refused or source.holes is not None or set(trial.failing) & {*MOMENTS, *SPECTRAL}:
+        return None
+    if "components" not in trial.failing or signatures.orthonormal(trial):
         return None
     spectrum = trial.yardstick.spectrum(trial.recipe())
     tied_nulls = source.n > source.p > spectrum.rank + 1
