@@ -173,9 +173,7 @@ def _told(verdict: Verdict, name: str) -> Explanation:
         if any(map(operator.lt, shape, trial.yardstick.shape(quantity, 0))):
             size = "×".join(map(str, shape))
             told.notices.append(f"of {quantity}, the leading {size} entries were checked")
-            told.sampled |= (
-                not isinstance(trial.yardstick.source.values, np.ndarray) and len(shape) == 2
-            )
+            told.sampled |= trial.yardstick.source.streamed and len(shape) == 2
     if trial.asked.fraction is not None and "n_components" not in trial.names:
         told.notices.append("the count was not checked against the fraction; give --n-components")
     return told

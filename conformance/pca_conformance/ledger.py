@@ -10,9 +10,7 @@ from msgspec import Meta, Struct
 from pca_conformance import documents
 from pca_conformance.errors import InputError, UnavailableError
 from pca_conformance.implementations import resolve
-from pca_conformance.results import CaseResult, Result
-
-_FREE = frozenset({"sign", "basis"})
+from pca_conformance.results import FREE, CaseResult, Result
 
 
 class Entry(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -50,7 +48,7 @@ def faults(case: CaseResult) -> set[str]:
     """Why a case differs: its causes but the free ones, or else `error` or `unexplained`."""
     if not case.differs:
         return set()
-    return {"error"} if case.outcome == "error" else set(case.causes) - _FREE or {"unexplained"}
+    return {"error"} if case.outcome == "error" else set(case.causes) - set(FREE) or {"unexplained"}
 
 
 def excuse(

@@ -9,6 +9,9 @@ Outcome: TypeAlias = Literal["pass", "convention", "fail", "unsupported", "error
 SEVERITY: tuple[Outcome, ...] = ("unsupported", "pass", "convention", "fail", "error")
 """A fixture's outcome is that of its worst case."""
 
+FREE = ("sign", "basis")
+"""The causes that are reported, and never make a case differ."""
+
 
 class Check(Struct, kw_only=True):
     """One quantity of one case, at its worst entry. Infinity is stored as the largest float."""

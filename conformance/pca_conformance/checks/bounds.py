@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pca_conformance.checks.recipe import Recipe
 from pca_conformance.model import Array
@@ -52,7 +53,7 @@ class ColumnErrors:
         return ColumnErrors(self.shift / unit, self.noise / unit, self.cancelled / unit)
 
 
-def column_errors(n: int, rms: Array, constant: Array, recipe: Recipe) -> ColumnErrors:
+def column_errors(n: int, rms: Array, constant: NDArray[np.bool_], recipe: Recipe) -> ColumnErrors:
     eps, gamma = epsilon(recipe), summation(n, recipe)
     shift = gamma * rms
     # Equal entries are rounded equally, so a constant column stays constant.

@@ -48,9 +48,13 @@ class Frame:
             signs[group.rows] = 0
         return signs
 
+    def pick(self, resolved: Array, null: float) -> Array:
+        """For each given vector, the number of the true one that it stands for, or else `null`."""
+        return np.append(resolved, null)[np.minimum(self.index, len(resolved))]
+
     def spread(self, bound: Array, size: Array, null: float) -> Array:
         """Bounds for the given vectors, from those of the true ones and their sizes."""
-        result = np.append(bound, null)[np.minimum(self.index, len(bound))]
+        result = self.pick(bound, null)
         for group in self.groups:
             inside = 2 * group.condition * np.hypot.reduce(bound[group.members])
             result[group.rows] = inside + group.doubt * np.hypot.reduce(size[group.members])

@@ -19,6 +19,7 @@ class Table:
     def __init__(self, values: NDArray[Any] | Stream) -> None:
         self.values = values
         self.n, self.p = values.shape
+        self.streamed = not isinstance(values, np.ndarray)
         self.holes: NDArray[np.bool_] | None = None
         self.counts: Array | int = self.n
         """The entries of each column that are not missing."""

@@ -63,13 +63,12 @@ class Vectors:
         if recipe.loadings:  # there, they are as short as their eigenvalues are small
             unit = spectrum.unit / math.sqrt(yardstick.divisor(recipe))
             bound[frame.null] = 2 * spectrum.null_sigma * unit
-        scale = np.append(weights, 0.0 if recipe.loadings else 1.0)
-        scale = scale[np.minimum(frame.index, spectrum.resolved)]
+        scale = frame.pick(weights, 0.0 if recipe.loadings else 1.0)
         yield Target("components", figures, values, bound, scale, axis=1, signs=frame.signs)
 
         if whole and not self.given.glimpsed and not (recipe.loadings and recipe.rotated != "no"):
             judged = ~frame.null | strict
-            rows = span(np.arange(len(judged))) if judged.all() else judged
+            rows = slice(None) if judged.all() else judged  # a slice makes no copy
             if judged.any():
                 unit_rows = figures.values[rows]
                 rounding = norm(np.broadcast_to(figures.slack, values.shape)[rows], 1)
@@ -121,7 +120,6 @@ class Vectors:
         if recipe.score_unit != "raw":
             bound, null = bound + size * (spectrum.null_leak + spectrum.width), np.inf
         bound = bound + (size * math.sqrt(recipe.approximate) if known else np.inf)
-        scale = np.append(size * weights, 0.0)[np.minimum(frame.index, spectrum.resolved)]
         figures = take(figures, (slice(None), span(frame.positions)))
         values = projection.scores @ (frame.mix * weights).T
         for at in np.flatnonzero(frame.null & (frame.index < spectrum.rank)):
@@ -132,7 +130,7 @@ class Vectors:
             figures,
             values,
             frame.spread(bound * weights, size * weights, null),
-            np.where(frame.null, np.max(size * weights, initial=0), scale),
+            frame.pick(size * weights, np.max(size * weights, initial=0)),
             axis=0,
             signs=frame.signs,
         )

@@ -1,6 +1,7 @@
 """The stages of a PCA under any recipe, each with its bound, each computed once."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -13,7 +14,7 @@ from pca_conformance.checks.recipe import Memo, Recipe
 from pca_conformance.checks.spectrum import Spectrum
 from pca_conformance.checks.table import Table
 from pca_conformance.errors import InputError
-from pca_conformance.model import Array, Dataset
+from pca_conformance.model import Array, Dataset, Stream
 from pca_conformance.quantities import QUANTITIES
 
 CACHE_BYTES = 400 * 2**20
@@ -45,6 +46,10 @@ class Yardstick:
             self._values = Memo(partial(self._decompose, count=1))
         self.spectrum = Memo(self._spectrum)
 
+    def on(self, values: NDArray[Any] | Stream, new_rows: NDArray[Any] | None) -> "Yardstick":
+        """For changed numbers of the same kind, as in a follow-up question."""
+        return Yardstick(replace(self.dataset, values=values, new_rows=new_rows))
+
     def shape(self, quantity: str, k: int) -> tuple[int, ...]:
         new_rows = self.dataset.new_rows
         m = 0 if new_rows is None else len(new_rows)
@@ -56,7 +61,7 @@ class Yardstick:
         rms = table.rms
         if recipe.center in ("global", "row") or recipe.layout == "centered-swapped":
             rms = np.maximum(rms, self.source.rms.max())  # every column enters the center
-        return bounds.column_errors(table.n, rms, table.constant.astype(float), recipe)
+        return bounds.column_errors(table.n, rms, table.constant, recipe)
 
     def _leftover(self, recipe: Recipe) -> Array | None:
         """What remains of the column means after the recipe's centering."""

@@ -39,7 +39,7 @@ def finding(
         told.outcome, told.cause, told.explanation = outcomes[cause.kind], id, cause.does
         told.remedies = remedies(id, languages)
         mine = {text for text in declare if text.replace("=", ":").partition(":")[0] == id}
-        # The plain id covers every quantity, and the largest tolerance every smaller one.
+        # The largest tolerance covers the others. A spared quantity rules out the plain id.
         mine = {max(mine)} if id == "approximate" and mine else mine
         if scoped := sorted(mine - {id}):
             told.accept = f"--declare {','.join(scoped)}"

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -79,13 +79,16 @@ class Judge:
 
     def _diagnose(self, trial: Trial, request: Request, limit: int | None) -> list[Moves]:
         ask = self.ask
-        if ask is None or not isinstance(request.data, np.ndarray):
+        if ask is None or trial.yardstick.source.streamed:
             return [] if trial.refused else diagnose(trial)
 
         def retry(easier: Request) -> Trial | None:
             answer = ask(easier)
-            dataset = replace(trial.yardstick.dataset, values=easier.data, new_rows=easier.new_rows)
-            return self._trial(Yardstick(dataset), easier, answer, limit) if answer.values else None
+            if not answer.values:
+                return None
+            return self._trial(
+                trial.yardstick.on(easier.data, easier.new_rows), easier, answer, limit
+            )
 
         inquiry = Inquiry(retry, self.established, thorough=not self._unexplained)
         # What is wrong for no reason on ordinary data can fit a cause by chance on degenerate data.

@@ -1,7 +1,5 @@
 """The moves that are open in a trial, and which of them exclude each other."""
 
-import numpy as np
-
 from pca_conformance.diagnosis.catalog import CAUSES, lookup
 from pca_conformance.diagnosis.trial import Move, Moves, Trial
 from pca_conformance.quantities import MOMENTS, SPECTRAL
@@ -25,7 +23,7 @@ def candidates(trial: Trial) -> list[Move]:
         undone = {field: getattr(trial.asked, field) for field in declared.changes}
         if not any(undone.items() <= move.changes.items() for move in moves):
             moves.append(Move(lookup(f"not-{declared.cause.id}"), undone))
-    in_memory = isinstance(trial.yardstick.source.values, np.ndarray)
+    in_memory = not trial.yardstick.source.streamed
     return [
         move
         for move in moves

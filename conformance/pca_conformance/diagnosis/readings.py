@@ -40,7 +40,7 @@ def _ways_up(yardstick: Yardstick, name: str, figures: Figures) -> list[Figures]
     ways = [way for way in fitting if len(way.values) == n] or fitting or [figures]
     if name == "scores" and ways[0] is not figures:
         ways.append(figures)  # they may be of the wrong axis instead
-    if isinstance(yardstick.source.values, np.ndarray):
+    if not yardstick.source.streamed:
         return ways
     return [take(way, slice(max(2, STREAMED_ENTRIES // p))) for way in ways]
 

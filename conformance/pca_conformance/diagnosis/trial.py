@@ -1,6 +1,5 @@
 """One set of given numbers, and the test of any hypothesis about them."""
 
-import dataclasses
 import itertools
 import sys
 from collections.abc import Sequence
@@ -99,7 +98,7 @@ class Trial:
 
     def on(self, values: Array) -> "Trial":
         """The same numbers, as the answer for other data."""
-        yardstick = Yardstick(dataclasses.replace(self.yardstick.dataset, values=values))
+        yardstick = self.yardstick.on(values, self.yardstick.dataset.new_rows)
         unchecked = [name for name in self.given.figures if name not in self.names]
         return Trial(yardstick, self.given, self._options, self.declared, unchecked=unchecked)
 

@@ -9,7 +9,7 @@ from pca_conformance.checks.given import ShapeError
 from pca_conformance.checks.target import Target
 from pca_conformance.diagnosis.catalog import CAUSES
 from pca_conformance.diagnosis.trial import Moves, Trial
-from pca_conformance.results import Check, Outcome
+from pca_conformance.results import FREE, Check, Outcome
 
 
 @dataclass
@@ -74,7 +74,7 @@ def measure(trial: Trial, moves: Moves, inspect: Callable[[Target], None]) -> Ve
                     detail=str(error),
                 )
             )
-    verdict.free = [id for id in CAUSES if id in free]
+    verdict.free = [id for id in FREE if id in free]
     statuses = [check.status for check in verdict.checks]
     if "beyond" in statuses:
         first = verdict.checks[statuses.index("beyond")]

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from pca_conformance.diagnosis.catalog import lookup
 from pca_conformance.reports import terminal, wording
-from pca_conformance.results import Check, Finding
+from pca_conformance.results import FREE, Check, Finding
 
 Word: TypeAlias = Literal["match", "explained", "ambiguous", "unexplained"]
 
@@ -94,7 +94,7 @@ class Contrast(_Readable, kw_only=True):
 
 def contrast(sides: list[Explanation], notices: Sequence[str], *, comparable: bool) -> Contrast:
     """`comparable`: the two have a quantity in common."""
-    free = {id for side in sides for id in side.causes if lookup(id).kind == "free"}
+    free = {id for side in sides for id in side.causes if id in FREE}
     first, second = ([id for id in side.causes if id not in free] for side in sides)
     own = [id for id in first + second if (id in first) != (id in second)]
     sentences = []

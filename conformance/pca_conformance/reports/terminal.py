@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
 from pca_conformance.reports import wording
-from pca_conformance.results import Check, Finding, Report, Result, Spotlight
+from pca_conformance.results import FREE, Check, Finding, Report, Result, Spotlight
 
 WIDTH = 100
 FEW = 12
@@ -130,7 +130,7 @@ def _summary(report: Report) -> list[str]:
     for info, results in wording.by_implementation(report):
         worst = _worst(result for result in results if not result.known)
         rows.append([info.name, info.version, wording.tally(results), *check_cells(worst)])
-        free = [id for id in ("sign", "basis") if any(id in r.causes for r in results)]
+        free = [id for id in FREE if any(id in r.causes for r in results)]
         parts = {"declares": wording.conventions(info, results), "free": free}
         if said := "; ".join(f"{key}: {', '.join(ids)}" for key, ids in parts.items() if ids):
             notes += wrapped(f"{info.name} {said}")

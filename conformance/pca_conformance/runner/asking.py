@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 
-import numpy as np
 from msgspec.structs import replace
 
 from pca_conformance.checks.bounds import EPS32
@@ -25,7 +24,7 @@ def request_for(
         for name in case.quantities
         if not (name == "covariance" and source.p > WIDEST_COVARIANCE)
         and not ("m" in QUANTITIES[name] and new_rows is None)
-        and not ("n" in QUANTITIES[name] and not isinstance(dataset.values, np.ndarray))
+        and not ("n" in QUANTITIES[name] and source.streamed)
     )
     if not quantities:
         return "none of this case's quantities can be asked of it"

@@ -9,7 +9,6 @@ from pca_conformance.checks.recipe import Recipe
 from pca_conformance.checks.yardstick import Yardstick
 from pca_conformance.fixtures.model import Case, Fixture
 from pca_conformance.model import Options
-from pca_conformance.quantities import DECOMPOSITION
 from pca_conformance.results import Check, FixtureInfo, Spotlight
 
 SPECTRUM = 50
@@ -55,7 +54,7 @@ class Sheet:
             offset=source.offset,
         )
         case = self.scree_case
-        if case and source.holes is None and set(case.quantities) & set(DECOMPOSITION):
+        if case and source.holes is None:
             recipe = Recipe.asked(case.options, single=False)
             spectrum = self.yardstick.spectrum(recipe)
             sigma = spectrum.sigma[: spectrum.rank]

@@ -1,14 +1,12 @@
 """Asking a case again on changed data, to check the properties that need no stored answer."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from msgspec import structs
 
 from pca_conformance.checks import properties
 from pca_conformance.checks.comparison import Comparison
 from pca_conformance.checks.target import Target
-from pca_conformance.checks.yardstick import Yardstick
 from pca_conformance.diagnosis.catalog import CAUSES
 from pca_conformance.diagnosis.judge import Judge
 from pca_conformance.diagnosis.trial import Move, Trial
@@ -36,9 +34,9 @@ def check_properties(
 
     for variation in properties.variations(yardstick, request, new_rows=new_rows):
         asked = variation.request
-        dataset = replace(yardstick.dataset, values=asked.data, new_rows=asked.new_rows)
+        varied = yardstick.on(asked.data, asked.new_rows)
         after.clear()
-        again = judge.judge(Yardstick(dataset), asked, judge.ask(asked), limit=limit, inspect=keep)
+        again = judge.judge(varied, asked, judge.ask(asked), limit=limit, inspect=keep)
         if again.outcome not in ("pass", "unsupported"):
             for check in again.checks:
                 check.quantity = f"{variation.name}:{check.quantity}"
