@@ -29,8 +29,8 @@ from pca_conformance.reports.markdown import table
 from pca_conformance.reports.wording import share
 from pca_conformance.runner.prepared import PreparedFixture
 
-RANDOM, DIAGNOSED, UNKNOWN = 10_000, 400, 48
-FIRST_SEED = 10_000
+RANDOM, DIAGNOSED, UNKNOWN = 10_000, 348, 48
+FIRST_SEED = 20_000
 """The tests, and the work on the diagnosis, use seeds below this."""
 EXTREME = ("units-1e160", "units-1e-160")
 OURS = "pca-conformance"
@@ -157,7 +157,11 @@ def bounds(pool) -> str:
     return "\n\n".join([table(header, rows), *contest_table(pool)])
 
 
-DRAWN = {"in the PCA": studies.diagnosis, "before or after it": studies.upstream_diagnosis}
+DRAWN = {
+    "in the PCA": studies.diagnosis,
+    "before or after it": studies.upstream_diagnosis,
+    "on particular data": studies.particular_diagnosis,
+}
 NO_CAUSE = {"damage and noise": studies.damage, "changes outside the catalog": studies.outside}
 PRECISIONS = {"all": None, "4": 4}
 

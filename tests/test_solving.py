@@ -7,10 +7,12 @@ from scipy import stats
 from sklearn import datasets, preprocessing
 from sklearn.decomposition import PCA
 
-from methods import studies
+from methods import particular, studies
 from pca_conformance import compare, explain
-from pca_conformance.fixtures import builtin_fixtures
+from pca_conformance.core.dataset import Dataset
+from pca_conformance.fixtures import builtin_fixtures, data_fixture
 from pca_conformance.implementations import InProcess
+from pca_conformance.methods.pca.method import METHOD
 from pca_conformance.runner.run import run
 
 WINE = datasets.load_wine().data
@@ -36,6 +38,29 @@ def test_random_changes_of_the_input_are_named(digits):
     words = [studies.upstream_diagnosis(seed, digits)[0] for seed in range(20)]
     assert words.count("right") >= 19
     assert "wrong" not in words
+
+
+@pytest.mark.parametrize("seed", range(len(particular.DRAWS)), ids=list(particular.DRAWS))
+def test_each_cause_that_needs_particular_data_is_named(seed):
+    assert studies.particular_diagnosis(seed, 4)[0] == "right"
+
+
+def test_the_benchmark_draws_from_every_cause():
+    assert studies.drawn_causes() == set(METHOD.causes) - studies.FREE
+
+
+def test_rows_of_the_eigenvector_matrix_are_told_from_scores_alone():
+    centered = WINE - WINE.mean(axis=0)
+    untransposed = np.linalg.svd(centered, full_matrices=False)[2][:, :2]
+    report = explain(WINE, scores=centered @ untransposed)
+    assert_named(report, "eigenvector-rows", "fail", "")
+
+
+def test_scores_with_a_column_for_each_sample_show_how_the_data_stands():
+    centered = (WINE - WINE.mean(axis=0)).T[:5]
+    vectors = np.linalg.eig(np.cov(centered))[1]
+    report = compare(vectors @ centered, scores_of(centered.T, 5).T, data=centered)
+    assert set(report.causes) - studies.FREE == {"eigenvector-rows"}
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2, 3, 4, 6, 7, 69])
@@ -192,3 +217,9 @@ def test_a_valid_pca_of_other_data():
     other = WINE + WINE.std(axis=0) * np.random.default_rng(0).standard_normal(WINE.shape)
     report = explain(WINE, scores=scores_of(other))
     assert (report.verdict, report.causes) == ("unexplained", ["other-input"])
+
+
+def test_a_refusal_of_ones_own_data_confirms_nothing():
+    gaps = np.where(WINE[3, 4] == WINE, np.nan, WINE)
+    report = run([InProcess(PCA)], [data_fixture("gaps", Dataset(gaps))])
+    assert (report.exit_status, report.unchecked) == (2, ["PCA"])

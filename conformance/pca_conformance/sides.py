@@ -18,7 +18,7 @@ from pca_conformance.core.recipe import PreparedData
 from pca_conformance.core.request import Options
 from pca_conformance.diagnosis import arranging
 from pca_conformance.diagnosis.declarations import parse_declarations
-from pca_conformance.diagnosis.identifying import are_components, identify
+from pca_conformance.diagnosis.identifying import are_components, are_scores_in_columns, identify
 from pca_conformance.diagnosis.judgement import Judgement
 from pca_conformance.inputs import read_contents, read_data, read_figures
 from pca_conformance.judging import Judge
@@ -94,11 +94,19 @@ class Problem:
                         return
                     matrices[axes].append(array)
         scores, components = ([each.figures for each in matrices[axes]] for axes in ("nk", "kp"))
-        dataset = self.data.dataset
-        if not self.data.is_streamed and arranging.has_samples_in_columns(
-            dataset, scores, components
+        if self.data.is_streamed:
+            return
+        turned = PreparedData(arranging.with_samples_in_rows(self.data.dataset), self.data.name)
+        if arranging.has_samples_in_columns(self.data.dataset, scores, components) or (
+            not turned.is_large
+            and any(
+                are_scores_in_columns(
+                    self.method, each, self.method.recipe_for(turned, self.options)
+                )
+                for each in scores
+            )
         ):
-            self.data = PreparedData(arranging.with_samples_in_rows(dataset), self.data.name)
+            self.data = turned
 
 
 def _new_rows(

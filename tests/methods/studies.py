@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from methods import faulty, problems, sound, upstream
+from methods import faulty, particular, problems, sound, upstream
 from pca_conformance import explain
 from pca_conformance.core.dataset import Dataset
 from pca_conformance.core.request import Options
@@ -15,7 +15,7 @@ FREE = {"sign", "basis"}
 
 EXCLUSIVE = [
     ["std-divisor-n"],
-    ["cov-divisor-n", "cov-divisor-1"],
+    ["cov-divisor-n", "cov-divisor-1", "cov-divisor-p"],
     ["standardized"],
     ["sdev"],
     ["transposed"],
@@ -69,8 +69,8 @@ def _alike(one, other, digits):
 
 
 def _problem(rng):
-    x = problems.ordinary(rng)
-    k = int(rng.integers(2, min(len(x) - 1, x.shape[1]) + 1))
+    x = upstream.table(rng)
+    k = int(rng.integers(2, min(len(x) - 2, x.shape[1], 9) + 1))
     optional = ["mean", "std", "z", "explained_variance_ratio", "scores", "reconstruction"]
     return x, k, ["explained_variance", "components", *(q for q in optional if rng.random() < 0.6)]
 
@@ -142,6 +142,48 @@ def upstream_diagnosis(seed, digits=None):
         return told.verdict, causes, told
     says_how = any(words in finding.evidence for finding in told.findings)
     return "right" if needed <= named <= causes and says_how else "wrong", causes, told
+
+
+def _verdict_on_code(problem, options):
+    case = Case("drawn", Options(**options), problem.names, properties=True)
+    fixture = Fixture("drawn", lambda: Dataset(problem.x), (case,))
+    told = run([InProcess(problem.function)], [fixture]).results[0].cases[0]
+    return "explained" if told.faults - {"unexplained", "error"} else "unexplained", told
+
+
+def _verdict_on_numbers(problem, options, digits):
+    given = {} if problem.new_rows is None else {"new_rows": problem.new_rows}
+    with np.errstate(all="ignore"):
+        result = problem.function(problem.x, **options, **given)
+    digits = None if problem.needs_all_digits else digits
+    given |= {name: _rounded(np.atleast_1d(result[name]), digits) for name in problem.names}
+    told = explain(problem.x, **problem.options, **given)
+    return told.verdict, told
+
+
+def particular_diagnosis(seed, digits=None):
+    """One cause that needs particular data, options or code. The words are `diagnosis`'s."""
+    rng, id = np.random.default_rng(seed), list(particular.DRAWS)[seed % len(particular.DRAWS)]
+    while (problem := particular.DRAWS[id](rng, upstream.table(rng))) is None:
+        pass
+    options = problem.options
+    if "variance_fraction" not in options:
+        options = {"n_components": 3} | options
+    if problem.needs_code:
+        verdict, told = _verdict_on_code(problem, options)
+    else:
+        verdict, told = _verdict_on_numbers(problem, options, digits)
+    named = set(told.causes) - FREE
+    if named == {id}:
+        return "right", {id}, told
+    is_open = verdict in ("ambiguous", "unexplained") and not named
+    return verdict if is_open else "wrong", {id}, told
+
+
+def drawn_causes():
+    """The studies draw from these causes."""
+    solved = (id for id, _ in upstream.CHANGES)
+    return {*(id for group in EXCLUSIVE for id in group), *solved, *_AFTERWARDS, *particular.DRAWS}
 
 
 def outside(seed, digits=None):

@@ -203,6 +203,8 @@ class Report(Struct, kw_only=True):
         asking = {each.name for each in self.fixtures if returned.intersection(each.quantities)}
         judged = {result.fixture for result in own if result.outcome != "unsupported"}
         # A refusal of data with NaN passes, but is no sign that anything can be computed.
+        if returned <= {"refusal"} and not any(each.builtin for each in self.fixtures):
+            return 0, len(own)
         if returned <= {"refusal"} and len(own) > 1:
             return len(judged), len(own)
         return len(judged), len(judged | asking)

@@ -11,6 +11,7 @@ from pca_conformance.core.hypothesis import HypothesisTester
 from pca_conformance.core.method import Method
 from pca_conformance.core.quantity import Quantity
 from pca_conformance.core.recipe import Recipe
+from pca_conformance.core.result import Result
 from pca_conformance.diagnosis.arranging import in_one_order, oriented_by_labels
 from pca_conformance.diagnosis.readings import readings
 from pca_conformance.diagnosis.search import BITS_PER_CAUSE, Search
@@ -72,6 +73,16 @@ def are_components(method: Method, figures: Figures, recipe: Recipe) -> bool:
     name = next(name for name, axes in method.axes.items() if axes == "kp")
     fit = _explained(method, name, figures, recipe)
     return fit is not None and fit[0] <= 2 and fit[1] >= CONVINCING_BITS
+
+
+def are_scores_in_columns(method: Method, figures: Figures, turned: Recipe) -> bool:
+    """Where the data has a column for each sample, the scores commonly have one too."""
+    if not figures.values.shape[1] == turned.data.n != turned.data.p:
+        return False
+    name = next(name for name, axes in method.axes.items() if axes == "nk")
+    result = Result.of({name: figures.transposed()}, method.axes, partial=True)
+    fit = HypothesisTester(method.quantities, result, turned).fit(name)
+    return fit.holds and fit.bits >= CONVINCING_BITS
 
 
 def _guesses(method: Method, array: NamedArray, recipe: Recipe | None) -> Iterator[_Guess]:
@@ -142,11 +153,7 @@ def _explained(
     arranged = oriented_by_labels(method, recipe.data.dataset, arranged)
     for result, inferred in readings(method, recipe.data, arranged, is_counted=False):
         tester = HypothesisTester(method.quantities, result, recipe, unchecked=inferred)
-        stacks = (
-            Search(method, tester).search_exact(2 if recipe.data.is_large else 3)
-            if tester.failing
-            else [()]
-        )
+        stacks = Search(method, tester).search_briefly() if tester.failing else [()]
         if stacks:
             defects = sum(each.cause.kind == "defect" for each in stacks[0])
             return len(stacks[0]) + defects, tester.fit(name, stacks[0]).bits

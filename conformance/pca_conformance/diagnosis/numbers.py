@@ -28,11 +28,17 @@ def explain_numbers(method: Method, tester: HypothesisTester) -> list[Stack]:
         or search.search_loose()
     ):
         return found
-    # A cause without variants predicts nothing, so its evidence alone must tell.
+    return [(each,) for each in _by_evidence_alone(method, tester, ())]
+
+
+def _by_evidence_alone(
+    method: Method, tester: HypothesisTester, others: Stack
+) -> list[CauseVariant]:
+    """A cause without variants predicts nothing, so its evidence alone must tell."""
     return [
-        (CauseVariant({}, cause),)
+        CauseVariant({}, cause)
         for cause in method.causes.values()
-        if not cause.variants and cause.has_evidence and cause.has_evidence(tester, (), ())
+        if not cause.variants and cause.has_evidence and cause.has_evidence(tester, others, others)
     ]
 
 
@@ -52,7 +58,8 @@ def account_for_lost_digits(
     strict = replace(tester, assumed=[*tester.assumed, *stacks[0]], needs_digits=True)
     if hidden := Search(method, strict, fixed=stacks[0]).search_exact(2):
         return [(*stacks[0], *more) for more in hidden]
-    return [(*stack, CauseVariant({}, PRECISION_LOSS)) for stack in stacks]
+    losses = [*_by_evidence_alone(method, tester, stacks[0]), CauseVariant({}, PRECISION_LOSS)]
+    return [(*stack, losses[0]) for stack in stacks]
 
 
 def undecided(method: Method, tester: HypothesisTester, stack: Stack) -> list[str]:

@@ -72,7 +72,7 @@ def _partial_stacks(method: Method, tester: HypothesisTester) -> Iterator[Stack]
 def _explaining(method: Method, tester: HypothesisTester, names: list[str]) -> Stack:
     """Returns the causes that these quantities alone establish, if there are any."""
     part = replace(tester, unchecked=[name for name in tester.result.figures if name not in names])
-    for stack in Search(method, part).search_exact(2 if tester.asked.data.is_large else 3)[:1]:
+    for stack in Search(method, part).search_briefly()[:1]:
         bits = sum(part.fit(name, stack).bits for name in part.failing)
         if bits >= SPARE_BITS + BITS_PER_CAUSE * len(stack):
             return stack

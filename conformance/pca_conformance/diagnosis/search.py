@@ -84,6 +84,10 @@ class Search:
         fitted = [each for each in self._variants if each.cause.freedom <= Freedom.FITTED]
         return self._shortest(replayed, most, per_quantity=False) or self._either_way(fitted, most)
 
+    def search_briefly(self) -> list[Stack]:
+        """Returns the short explanations that a part of a result can establish."""
+        return self.search_exact(2 if self._tester.asked.data.is_large else 3)
+
     def search_loose(self, most: int = MOST_CAUSES) -> list[Stack]:
         return self._either_way(
             self._variants, min(most, 2 if self._tester.asked.data.is_large else MOST_LOOSE)

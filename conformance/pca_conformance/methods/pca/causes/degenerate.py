@@ -82,6 +82,17 @@ def _is_right_within_rank(tester: HypothesisTester, others: Hypothesis) -> bool:
     return all(leading.fit(name, others).holds for name in tester.names if "k" in AXES[name])
 
 
+def _is_undefined_past_rank(
+    tester: HypothesisTester, hypothesis: Hypothesis, others: Hypothesis
+) -> bool:
+    """Every score is a number up to the rank, and some past it are NaN or infinite."""
+    if "scores" not in tester.names or source(tester).missing_mask is not None:
+        return False
+    finite = np.isfinite(tester.result.figures["scores"].values).all(axis=0)
+    rank = decompose.true_spectrum(tester.recipe("scores", others)).rank
+    return bool(finite[:rank].all() and not finite.all() and _is_right_within_rank(tester, others))
+
+
 NULL_COMPONENT = Cause(
     "null-component",
     "defect",
@@ -94,6 +105,7 @@ NULL_COMPONENT = Cause(
         ),
         example="scores",
     ),
+    has_evidence=_is_undefined_past_rank,
     follow_up=_within_rank,
     could_give=_is_right_within_rank,
 )

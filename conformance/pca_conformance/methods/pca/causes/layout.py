@@ -13,6 +13,7 @@ from pca_conformance.core.recipe import Changes
 from pca_conformance.methods.pca.catalog import AXES
 from pca_conformance.methods.pca.causes.shared import source
 from pca_conformance.methods.pca.stages import present, read
+from pca_conformance.numerics.figures import ShapeError
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class _TransposedImages:
     width: int
 
     def __call__(self, x: NDArray[Any]) -> NDArray[Any]:
+        if x.shape[1] != self.height * self.width:
+            raise ShapeError("some of the pixels do not make an image")
         return x.reshape(-1, self.height, self.width).transpose(0, 2, 1).reshape(x.shape)
 
 

@@ -54,6 +54,18 @@ def _is_real_rotation(tester: HypothesisTester, hypothesis: Hypothesis, others: 
 
 _COMPONENTS = Cure(example="components")
 
+EIGENVECTOR_ROWS = Cause(
+    "eigenvector-rows",
+    "defect",
+    "The rows of the solver's matrix are taken for eigenvectors, and the data is projected on "
+    "them. That is wrong: the eigenvectors are its columns.",
+    [{present.ROTATED: True}],
+    _COMPONENTS,
+    Freedom.LOOSE,
+    is_possible=lambda tester: {"components", "scores"} <= set(tester.names),
+    has_evidence=_projects_on_rows,
+)
+
 CAUSES = [
     Cause(
         "ascending",
@@ -99,15 +111,5 @@ CAUSES = [
         has_evidence=_is_real_rotation,
         action="rotates the components",
     ),
-    Cause(
-        "eigenvector-rows",
-        "defect",
-        "The rows of the solver's matrix are taken for eigenvectors, and the data is projected on "
-        "them. That is wrong: the eigenvectors are its columns.",
-        [{present.ROTATED: True}],
-        _COMPONENTS,
-        Freedom.LOOSE,
-        is_possible=lambda tester: {"components", "scores"} <= set(tester.names),
-        has_evidence=_projects_on_rows,
-    ),
+    EIGENVECTOR_ROWS,
 ]

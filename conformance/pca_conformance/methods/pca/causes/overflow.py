@@ -64,7 +64,8 @@ def _is_extreme(tester: HypothesisTester) -> bool:
 def _has_collapsed(tester: HypothesisTester, hypothesis: Hypothesis, others: Hypothesis) -> bool:
     """The data is extreme, and whatever differs has become zero, infinity or NaN."""
     found = [tester.result.figures[name].values for name in tester.failing]
-    return _is_extreme(tester) and all((~np.isfinite(each) | (each == 0)).any() for each in found)
+    collapsed = [(~np.isfinite(each) | (each == 0)).any() for each in found]
+    return _is_extreme(tester) and bool(collapsed) and all(collapsed)
 
 
 def _just_in_range(tester: HypothesisTester, request: Request) -> Request | None:

@@ -23,6 +23,11 @@ def _components(recipe: Recipe, result: Result, name: str) -> Iterator[Compariso
     count, width = figures.values.shape
     if count > max(matrix.n, matrix.p):
         raise ShapeError(f"has {count:,} rows, more than the data has rows or columns")
+    if recipe[present.EIGENVECTOR_ROWS]:
+        rows, bound = present.mistaken_vectors(recipe, count)
+        ones = np.ones(count)
+        yield Comparison(name, figures, rows[:, :width], bound * ones, ones, axis=1)
+        return
     weights, whole = present.component_weights(recipe), width == matrix.p
     basis = decompose.vectors(recipe)[: len(weights), :width]
     alignment = present.fit(recipe, figures, basis, weights, result.limit, orthonormal=whole)
@@ -136,7 +141,12 @@ QUANTITIES = [
         "kp",
         "decomposition",
         _components,
-        [present.ALIGNING, TRANSPOSED, Dependencies(decompose.DIVIDING, when=LOADINGS)],
+        [
+            present.ALIGNING,
+            present.EIGENVECTOR_ROWS,
+            TRANSPOSED,
+            Dependencies(decompose.DIVIDING, when=LOADINGS),
+        ],
         formula=lambda f: f.pick(
             "components = np.linalg.svd(A, full_matrices=False)[2][:k]",
             "components = svd(A).Vt[1:k, :]",

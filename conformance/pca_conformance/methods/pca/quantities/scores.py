@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
-from pca_conformance.core.recipe import Choice, Recipe
+from pca_conformance.core.recipe import Choice, Dependencies, Recipe
 from pca_conformance.core.result import Result
 from pca_conformance.methods.pca.quantities.definition import define
 from pca_conformance.methods.pca.stages import decompose, preprocess, present, read
 from pca_conformance.methods.pca.stages.decompose import APPROXIMATE
 from pca_conformance.methods.pca.stages.present import SCORE_UNIT, UNCENTERED_SCORES
-from pca_conformance.numerics.comparison import Comparison
+from pca_conformance.numerics.comparison import Comparison, norm
+from pca_conformance.numerics.figures import Figures
 
 UNPAIRED_SIGNS = Choice("the scores have signs of their own", False)
 
@@ -20,6 +21,8 @@ def _scores(recipe: Recipe, result: Result, name: str) -> Comparison:
     new = recipe[preprocess.REFIT] if name == "new_scores" else None
     rows, count = figures.values.shape
     projection = present.projection(recipe, rows, new, recipe[UNCENTERED_SCORES])
+    if recipe[present.EIGENVECTOR_ROWS]:
+        return _along_mistaken_vectors(recipe, name, figures, projection)
     spectrum, weights = decompose.spectrum(recipe), present.score_weights(recipe)
     alignment = None
     if not recipe[UNPAIRED_SIGNS]:
@@ -76,13 +79,26 @@ def _scores(recipe: Recipe, result: Result, name: str) -> Comparison:
     )
 
 
+def _along_mistaken_vectors(
+    recipe: Recipe, name: str, figures: Figures, projection: present.Projection
+) -> Comparison:
+    rows, turn = present.mistaken_vectors(recipe, figures.values.shape[1])
+    unit = decompose.spectrum(recipe).unit
+    along = np.hstack([projection.scores, projection.tail])
+    values = along @ decompose.vectors(recipe) @ rows.T * unit
+    bound = turn * np.linalg.norm(along) * unit
+    return Comparison(name, figures, values, np.full(len(rows), bound), norm(values, 0), axis=0)
+
+
+_SCORING = Dependencies(present.SCORING, present.EIGENVECTOR_ROWS, UNPAIRED_SIGNS)
+
 QUANTITIES = [
     define(
         "scores",
         "nk",
         "projection",
         _scores,
-        [present.SCORING, UNPAIRED_SIGNS],
+        [_SCORING],
         formula=lambda f: f.assign("scores", f.scores("A")),
         aliases=[
             "^site scores|(?<!z )(?<!species )scores?(?! coefficient)(?! covariance)",
@@ -95,7 +111,7 @@ QUANTITIES = [
         "mk",
         "projection",
         _scores,
-        [present.SCORING, UNPAIRED_SIGNS, preprocess.REFIT],
+        [_SCORING, preprocess.REFIT],
         formula=lambda f: f.assign("new_scores", f.scores(f.prepared("Y"))),
     ),
 ]

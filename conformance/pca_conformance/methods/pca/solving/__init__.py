@@ -9,6 +9,7 @@ from pca_conformance.core.hypothesis import HypothesisTester
 from pca_conformance.methods.pca.solving import centers, columns, entries, rows, scales, z_scores
 from pca_conformance.methods.pca.solving.batches import merged_wrongly
 from pca_conformance.methods.pca.solving.clipping import clipped
+from pca_conformance.methods.pca.solving.eigenvector_rows import eigenvector_rows
 from pca_conformance.methods.pca.solving.factors import with_factors
 from pca_conformance.methods.pca.solving.observed import Observed
 from pca_conformance.methods.pca.solving.proposal import Input, Proposal, plain_divisors
@@ -66,6 +67,7 @@ def _rounds(
     by_variables = Observed.of(tester, without="scores") or observed
     yield columns.reordered_columns(data, by_variables, dataset.columns)
     yield rows.reordered_rows(data, observed)
+    yield eigenvector_rows(data, by_variables)
     if not has_z:
         yield centers.named_centers(data, observed)
 

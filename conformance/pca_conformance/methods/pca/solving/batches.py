@@ -15,6 +15,7 @@ from pca_conformance.methods.pca.solving.proposal import (
     Described,
     Input,
     Proposal,
+    one_per_column,
     plain_divisors,
     variant,
 )
@@ -78,7 +79,7 @@ def merged_wrongly(
             mean = _means(x, starts).mean(axis=0)
             misfit = Observed("mean", figures["mean"].values, len(x)).misfit(x, center=mean)
             step = Described(
-                lambda _, mean=mean: mean,
+                lambda matrix, mean=mean: one_per_column(mean, matrix.p),
                 f"It takes the plain mean of the means of {batches}, whatever their sizes.",
             )
             stack = [

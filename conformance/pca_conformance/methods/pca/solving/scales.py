@@ -48,6 +48,8 @@ def _with_each_divisor(
 
 
 _BY_VARIANCE = _with_each_divisor(np.square, "its variance instead of its std")
+_MISTAKES = {text for _, text in _BY_VARIANCE}
+
 SCALERS: list[list[tuple[Callable[[Array], Array], str]]] = [
     [
         (lambda x: np.ptp(x, axis=0), "its range, as MinMaxScaler does"),
@@ -95,7 +97,7 @@ def scaled_by(
         FITTED: bits > NAMED_BITS,
         REPORTS_DIVISORS: reported,
     }
-    return variant(COLUMN_SCALE, changes, bits, is_mistake="instead of" in text)
+    return variant(COLUMN_SCALE, changes, bits, is_mistake=text in _MISTAKES)
 
 
 def named_scalers(given: Input, observed: Observed) -> Iterator[Proposal]:

@@ -31,6 +31,9 @@ PROJECTED_DIVISORS: Choice[Callable[[int], Array] | None] = Choice(
 ROWS_IN_COLUMNS: Choice[Literal["no", "by-shape", "always"]] = Choice("rows in columns", "no")
 """A result with one row for each observation is transposed again, as it is after `axis=1`."""
 
+EIGENVECTOR_ROWS: Choice[Callable[[Array], Array] | None] = Choice("eigenvector rows", None)
+"""This gives the solver's order and signs to the true vectors, whose matrix is then transposed."""
+
 ALIGNING = Dependencies(decompose.DECOMPOSING, select.ORDER, ROTATED)
 
 
@@ -204,6 +207,20 @@ def shared_alignment(
     if recipe[select.ORDER] != "ascending":
         return found.part(0, wanted)
     return found.part(count - wanted, count) if len(found.positions) == count else None
+
+
+def mistaken_vectors(recipe: Recipe, count: int) -> tuple[Array, float]:
+    """Returns the first rows of the solver's matrix of eigenvectors, and the bound of each.
+
+    Every eigenvector has a part in them. So that the cause is never named on the strength of a
+    wide bound, half of the digits must agree however ill-determined the last vectors are.
+    """
+    spectrum, arrange = decompose.spectrum(recipe), recipe[EIGENVECTOR_ROWS]
+    assert arrange
+    if not count <= spectrum.rank == read.matrix(recipe).p:
+        raise ShapeError("needs one eigenvector for each column")
+    half_the_digits = math.sqrt(preprocess.precision(recipe).eps)
+    return arrange(decompose.vectors(recipe)).T[:count], half_the_digits
 
 
 def has_loose_vectors(recipe: Recipe, alignment: Alignment | None = None) -> bool:

@@ -66,8 +66,6 @@ def matrix(recipe: Recipe) -> DataMatrix:
         x = x.astype(float)
     for choice in (ROWS_USED, ROW_ORDER, *_ON_ANY_ROWS, IMAGE_ORDER, LAYOUT):
         if step := recipe[choice]:
-            if choice is IMAGE_ORDER and x.shape[1] != given.p:
-                raise ShapeError("some of the pixels do not make an image")
             x = step(x)
     if any(recipe[choice] for choice in _ON_ANY_ROWS) and not np.isfinite(x).all():
         raise ShapeError("these steps do not give a matrix of numbers")
