@@ -45,6 +45,11 @@ def test_each_cause_that_needs_particular_data_is_named(seed):
     assert studies.particular_diagnosis(seed, 4)[0] == "right"
 
 
+@pytest.mark.parametrize("seed", [21421, 21697])
+def test_a_tiny_column_and_a_round_factor_are_found_at_four_digits(seed):
+    assert studies.upstream_diagnosis(seed, 4)[0] == "right"
+
+
 def test_the_benchmark_draws_from_every_cause():
     assert studies.drawn_causes() == set(METHOD.causes) - studies.FREE
 

@@ -37,6 +37,12 @@ def dropped_columns(
         misfit = min(observed.misfit(y, divisors) for divisors in plain_divisors(y))
         if misfit > 0.05:
             continue
+        if observed.name == "scores" and (weights := regression(y, observed.values)) is not None:
+            # A column of small variance hardly moves the leading scores, but it enters the last.
+            rest = observed.values - y[: len(observed.values)] @ weights
+            misfit += float(np.linalg.norm(rest.std(axis=0) / observed.values.std(axis=0)))
+        elif observed.name == "scores" and regression(x, observed.values) is not None:
+            continue
         left_out = np.setdiff1d(np.arange(p), kept)
         bits = NAMED_BITS + min(p, len(left_out) * math.log2(p))
         noun = "column" if len(left_out) == 1 else "the columns"

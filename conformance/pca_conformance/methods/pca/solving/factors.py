@@ -100,9 +100,10 @@ def _solve(tester: HypothesisTester, base: Stack, comparison: Comparison) -> Cau
 
 def _rounded(factor: float, error: float) -> tuple[float, float]:
     """Returns the factor in few digits if it has few, and the bits that choosing it costs."""
-    for exact in (float(f"{factor:.3g}"), 1 / float(f"{1 / factor:.3g}")):
-        if math.isclose(factor, exact, rel_tol=error) and error < 1e-4:
-            return exact, NAMED_BITS
+    for digits in (digits for digits in (1, 2, 3) if error < 10.0 ** -(digits + 1)):
+        for exact in (float(f"{factor:.{digits}g}"), 1 / float(f"{1 / factor:.{digits}g}")):
+            if math.isclose(factor, exact, rel_tol=error):
+                return exact, NAMED_BITS
     return factor, NAMED_BITS + FITTED_BITS
 
 
