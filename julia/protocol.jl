@@ -100,9 +100,10 @@ function send(fields::Fields)
     flush(stdout)
 end
 
-function loop(@nospecialize(f), keywords::Vector{String}, user...)
-    version = string(VERSION)
-    send(Fields("version" => version, "keywords" => keywords, "versions" => Fields("julia" => version)))
+"The first of `libraries`, which are pairs of a name and a version, is the one that is reported."
+function loop(@nospecialize(f), keywords::Vector{String}, user...; libraries=Pair{String,String}[])
+    versions = [libraries; "julia" => string(VERSION)]
+    send(Fields("version" => versions[1][2], "keywords" => keywords, "versions" => Fields(versions)))
     for line in eachline(stdin)
         request::Fields = from_json(line)
         reply = answer(f, request, user...)
@@ -136,5 +137,7 @@ function serve(file::String, name::String)
         names = intersect([KEYWORDS; "quantities"], named)
         return f(X; (Symbol(name) => get(given, name, nothing) for name in names)...)
     end
-    return loop(call, keywords, file, fit)
+    named_versions = Core.eval(Main, :(@isdefined(library_versions) ? library_versions : (;)))
+    libraries = Pair{String,String}[string(k) => string(v) for (k, v) in pairs(named_versions)]
+    return loop(call, keywords, file, fit; libraries)
 end

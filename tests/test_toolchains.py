@@ -13,7 +13,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from pca_conformance.core.errors import UnavailableError
+from pca_conformance.core.errors import InputError, UnavailableError
 from pca_conformance.implementations import catalogue, resolve, setup
 from pca_conformance.toolchains import programs
 
@@ -121,6 +121,52 @@ def test_a_program_that_was_deleted_is_fetched_again(server, tmp_path):
     start()
     (tmp_path / "cache/installs/node/bin/greeter").unlink()
     assert start().version == "1.0"
+
+
+def test_further_conda_packages_get_an_install_of_their_own(server, tmp_path):
+    server.publish()
+    (tmp_path / "more.yaml").write_text("{toolchain: node, command: [node], conda: [nodejs=1.0]}")
+    assert start("more.yaml").version == "1.0"
+    assert programs.find("node", ("nodejs=1.0",))
+    assert not programs.find("node")
+
+
+def test_a_conda_package_that_does_not_exist_spoils_no_other_install(server, tmp_path):
+    server.publish()
+    (tmp_path / "more.yaml").write_text("{toolchain: node, command: [node], conda: [absent]}")
+    with pytest.raises(UnavailableError, match="could not install Greeter with absent"):
+        start("more.yaml")
+    assert start().version == "1.0"
+
+
+@pytest.mark.parametrize("key", ["conda", "julia_packages"])
+def test_packages_need_their_toolchain(key, tmp_path):
+    (tmp_path / "m.yaml").write_text(f"{{command: [mine], {key}: [some]}}")
+    with pytest.raises(InputError, match=f"{key}: .*toolchain"):
+        resolve(str(tmp_path / "m.yaml"))
+
+
+@pytest.fixture
+def julia_manifest(tmp_path, monkeypatch):
+    """A function that needs the package Tiny, which is in the folder `packages`."""
+    (tmp_path / "packages").mkdir()
+    (tmp_path / "packages/Tiny.jl").write_text("__precompile__(false); module Tiny end")
+    (tmp_path / "port").mkdir()
+    (tmp_path / "port/f.jl").write_text('using Tiny; library_versions = (Tiny="0.3",); f(X) = (;)')
+    (tmp_path / "port/m.yaml").write_text("{function: 'f.jl:f', julia_packages: [Tiny]}")
+    monkeypatch.setenv("PYTHON_JULIAPKG_OFFLINE", "yes")
+    monkeypatch.chdir(tmp_path)
+    return "port/m.yaml"
+
+
+def test_the_users_julia_packages_are_found_from_the_working_folder(julia_manifest, monkeypatch):
+    monkeypatch.setenv("JULIA_LOAD_PATH", f"packages{os.pathsep}")
+    assert start(julia_manifest).version == "0.3"
+
+
+def test_missing_julia_packages_are_named_with_both_cures(julia_manifest):
+    with pytest.raises(UnavailableError, match=r"unset \w+_OFFLINE.*JULIA_PROJECT.*Tiny\.jl"):
+        start(julia_manifest)
 
 
 def test_offline_nothing_is_asked(server, monkeypatch):

@@ -104,9 +104,11 @@ local(envir = new.env(parent = baseenv()), {
       get(name, globalenv(), mode = "function", inherits = FALSE)
     })
     if (inherits(f, "error")) return(send(list(error = paste0(file, ": ", conditionMessage(f)))))
-    version <- as.character(getRversion())
+    # The first of FILE's `library_versions`, if it has any, is the version that is reported.
+    libraries <- get0("library_versions", globalenv(), mode = "list", inherits = FALSE)
+    versions <- lapply(c(libraries, list(R = getRversion())), as.character)
     send(list(
-      name = name, version = version, language = "r", versions = list(R = version),
+      name = name, version = versions[[1]], language = "r", versions = versions,
       keywords = as.list(intersect(KEYWORDS, names(formals(f))[-1]))
     ))
     input <- file("stdin", "r")

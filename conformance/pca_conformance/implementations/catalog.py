@@ -13,7 +13,11 @@ from pca_conformance.workers import manifest
 from pca_conformance.workers.launching import missing_modules
 from pca_conformance.workers.manifest import Source
 
-DISTRIBUTIONS = {"sklearn": ["scikit-learn"], "cv2": ["opencv-python-headless", "opencv-python"]}
+DISTRIBUTIONS = {
+    "sklearn": ["scikit-learn"],
+    "cv2": ["opencv-python-headless", "opencv-python"],
+    "faiss": ["faiss-cpu", "faiss-gpu", "faiss"],
+}
 
 
 @dataclass(frozen=True)
@@ -41,13 +45,17 @@ def _status(source: Source) -> str:
     status = next(map(_version, source.manifest.modules), "")
     cure = f"pca-conformance setup {source.name}"
     if name := source.program.toolchain:
-        toolchain = programs.TOOLCHAINS[name]
-        if not (tool := programs.find(name)):
-            raise UnavailableError(f"needs {toolchain.title}: {cure}")
+        toolchain, conda = programs.TOOLCHAINS[name], source.manifest.conda
+        if not (tool := programs.find(name, conda)):
+            raise UnavailableError(f"needs {toolchain.title_with(conda)}: {cure}")
+        packages = source.manifest.julia_packages
+        if packages and not cache.is_ready(julia.packages_name(packages, tool)):
+            title = julia.packages_title(packages)
+            raise UnavailableError(f"needs {title}, unless your Julia project has them: {cure}")
         if name == "julia" and source.program.function and not julia.juliacall_ready(tool):
             raise UnavailableError(julia.juliacall_problem(tool) or f"needs PythonCall.jl: {cure}")
         pattern = f"conda-meta/{toolchain.conda_package.partition('>')[0]}-[0-9]*.json"
-        records = cache.folder(name).glob(pattern) if tool.env else ()
+        records = cache.folder(programs.install_name(name, conda)).glob(pattern) if tool.env else ()
         versions = (f"{toolchain.title} {record.name.split('-')[-2]}" for record in records)
         status = status or next(versions, tool.executable)
     if packages := source.manifest.npm:

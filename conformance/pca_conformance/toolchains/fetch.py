@@ -1,4 +1,4 @@
-"""Installing a toolchain: `python -m pca_conformance.toolchains.fetch NAME PREFIX`.
+"""Installing a toolchain: `python -m pca_conformance.toolchains.fetch NAME PREFIX [PACKAGE...]`.
 
 It runs in a process of its own, so that a download can be stopped at any moment. Progress goes to
 standard error, which is the user's; the reason for a failure goes to standard output.
@@ -15,25 +15,26 @@ from pca_conformance.toolchains import cache, julia
 from pca_conformance.toolchains.programs import TOOLCHAINS
 
 
-async def _from_conda(name: str, prefix: str) -> None:
+async def _from_conda(name: str, prefix: str, packages: tuple[str, ...]) -> None:
     toolchain, downloads = TOOLCHAINS[name], cache.folder("downloads")
     channel = os.environ.get("PCA_CONFORMANCE_CHANNEL") or "conda-forge"
     records = await rattler.solve(
         [channel],
-        [toolchain.conda_package],
+        [toolchain.conda_package, *packages],
         gateway=rattler.Gateway(cache_dir=downloads / "index"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
     megabytes = sum(record.size or 0 for record in records) / 1e6
-    print(f"Getting {toolchain.title} ({megabytes:.0f} MB), once, into {prefix}", file=sys.stderr)
+    title = toolchain.title_with(packages)
+    print(f"Getting {title} ({megabytes:.0f} MB), once, into {prefix}", file=sys.stderr)
     await rattler.install(records, prefix, cache_dir=downloads, show_progress=sys.stderr.isatty())
 
 
-def _install(name: str, prefix: str) -> None:
+def _install(name: str, prefix: str, *packages: str) -> None:
     try:
-        asyncio.run(_from_conda(name, prefix))
+        asyncio.run(_from_conda(name, prefix, packages))
     except SolverError:  # there is no build for this platform
-        if name != "julia" or julia.offline_setting():
+        if name != "julia" or packages or julia.offline_setting():
             raise
         from juliapkg.compat import Compat
         from juliapkg.install_julia import best_julia_version, install_julia

@@ -1,8 +1,10 @@
-"""Installing what Julia needs here: our own module, and PythonCall.jl for juliacall."""
+"""Installing what Julia needs here: our own module, PythonCall.jl, and a manifest's packages."""
 
 import os
 import sys
+import tempfile
 import tomllib
+from collections.abc import Sequence
 from importlib import metadata, resources
 from pathlib import Path
 
@@ -16,10 +18,15 @@ COMPILE_SECONDS = 900
 # So the script lists their folders in a file.
 INSTALL_SCRIPT = """
 import Pkg
-Pkg.add(name="PythonCall", version=ARGS[1])
+{add}
 Pkg.precompile()
 folders = [package.source for package in values(Pkg.dependencies())]
-write(ARGS[2], join(filter(isdir, folders), '\\n'))
+write(ARGS[1], join(filter(isdir, folders), '\\n'))
+"""
+# If Julia finds every package, this lists the environments in which it looks, by their full paths.
+FIND_SCRIPT = """
+found = all(name -> !isnothing(Base.find_package(name)), ARGS[2:end])
+write(ARGS[1], found ? join(abspath.(Base.load_path()), '\\n') : "")
 """
 
 
@@ -47,6 +54,64 @@ def module_environment(tool: Tool, runner: CommandRunner) -> dict[str, str]:
     name = f"julia-module-{cache.key(sorted(sources.items()), Path(tool.executable).resolve())}"
     folder = cache.provide(name, "the Julia module", compile_module, runner, download=False)
     return {"PCA_CONFORMANCE_JULIA_LOAD": str(folder / "load.jl")}
+
+
+def _add_packages(
+    project: Path, add: str, arguments: Sequence[str], tool: Tool, runner: CommandRunner
+) -> list[Path]:
+    """Run the Julia statement `add` in a project, and return the folders of its packages."""
+    listing = project / "package-folders.txt"
+    command = [tool.executable, "--startup-file=no", f"--project={project}"]
+    command += ["-e", INSTALL_SCRIPT.format(add=add), str(listing), *arguments]
+    # A load path of the user's may leave out the project, or Pkg itself.
+    env = tool.env | {"JULIA_LOAD_PATH": os.pathsep.join(["@", "@stdlib"])}
+    env["JULIA_PYTHONCALL_EXE"] = sys.executable
+    if offline_setting():
+        env["JULIA_PKG_OFFLINE"] = "true"
+    runner.run(command, COMPILE_SECONDS, env=env)
+    return [Path(os.fsdecode(line)) for line in listing.read_bytes().splitlines()]
+
+
+def packages_title(packages: tuple[str, ...]) -> str:
+    return " and ".join(f"{package}.jl" for package in packages)
+
+
+def packages_name(packages: tuple[str, ...], tool: Tool) -> str:
+    executable = Path(tool.executable).resolve()
+    return f"julia-packages-{cache.key(sorted(packages), executable, _depots())}"
+
+
+def _user_load_path(packages: tuple[str, ...], tool: Tool, runner: CommandRunner) -> list[str]:
+    """Return the user's load path, if a Julia that starts in this folder finds all the packages."""
+    with tempfile.TemporaryDirectory() as folder:
+        listing = Path(folder, "load-path.txt")
+        command = [tool.executable, "--startup-file=no", "-e", FIND_SCRIPT, str(listing), *packages]
+        runner.run(command, COMPILE_SECONDS, Path.cwd(), tool.env)
+        return [os.fsdecode(line) for line in listing.read_bytes().splitlines()]
+
+
+def packages_environment(
+    packages: tuple[str, ...], tool: Tool, runner: CommandRunner
+) -> dict[str, str]:
+    """Let Julia load these packages: the user's own, or else those of a project in the cache."""
+    title, name = packages_title(packages), packages_name(packages, tool)
+
+    def install(project: Path) -> list[Path]:
+        print(f"Getting {title}, once", file=sys.stderr)
+        return _add_packages(project, "Pkg.add(ARGS[2:end])", packages, tool, runner)
+
+    if load_path := _user_load_path(packages, tool, runner):
+        # "@" keeps a project that the command itself activates.
+        return {"JULIA_LOAD_PATH": os.pathsep.join([*load_path, "@"])}
+    cure = f"or set JULIA_PROJECT to a project that has {title}"
+    if (setting := offline_setting()) and not all(map(_in_depot, packages)):
+        raise UnavailableError(f"it needs Julia packages; unset {setting} to fetch them, {cure}")
+    try:
+        project = cache.provide(name, title, install, runner, download=not setting)
+    except UnavailableError as error:
+        raise UnavailableError(f"{error}; {cure}") from None
+    # An empty entry stands for Julia's default load path.
+    return {"JULIA_LOAD_PATH": f"{project}{os.pathsep}{os.environ.get('JULIA_LOAD_PATH', '')}"}
 
 
 def _project_name(tool: Tool) -> str:
@@ -109,14 +174,8 @@ def juliacall_environment(tool: Tool, runner: CommandRunner) -> dict[str, str]:
         print("Getting PythonCall.jl for juliacall, once", file=sys.stderr)
         # From 0.9.33, any name here saves the time of loading CondaPkg. The worker's Python runs.
         (project / "LocalPreferences.toml").write_text('[PythonCall]\nexe = "python"\n')
-        listing = project / "package-folders.txt"
-        command = [tool.executable, "--startup-file=no", f"--project={project}"]
-        command += ["-e", INSTALL_SCRIPT, metadata.version("juliacall"), str(listing)]
-        env = tool.env | {"JULIA_PYTHONCALL_EXE": sys.executable}
-        if offline_setting():
-            env["JULIA_PKG_OFFLINE"] = "true"
-        runner.run(command, COMPILE_SECONDS, env=env)
-        return [Path(os.fsdecode(line)) for line in listing.read_bytes().splitlines()]
+        add = 'Pkg.add(name="PythonCall", version=ARGS[2])'
+        return _add_packages(project, add, [metadata.version("juliacall")], tool, runner)
 
     if problem := juliacall_problem(tool):
         raise UnavailableError(problem)

@@ -19,6 +19,9 @@ class Toolchain:
     variables: tuple[str, ...]
     """The environment variables that can name the program."""
 
+    def title_with(self, packages: tuple[str, ...]) -> str:
+        return f"{self.title} with {' and '.join(packages)}" if packages else self.title
+
 
 _JULIACALL_VARIABLES = ("PYTHON_JULIACALL_EXE", "PYTHON_JULIAPKG_EXE")
 TOOLCHAINS = {
@@ -47,8 +50,16 @@ def _in_prefix(name: str, prefix: Path) -> Tool | None:
     return Tool(executable, env) if executable else None
 
 
-def find(name: str) -> Tool | None:
-    """Return the program if it is already on this machine. Nothing is fetched."""
+def install_name(name: str, packages: tuple[str, ...]) -> str:
+    """Further conda packages get their own copy of the toolchain, so the plain one stays small."""
+    return f"{name}-{cache.key(*sorted(packages))}" if packages else name
+
+
+def find(name: str, packages: tuple[str, ...] = ()) -> Tool | None:
+    """Return the program if it is already on this machine. Nothing is fetched.
+
+    A fetched program must have these conda packages. The user's own is taken as it is.
+    """
     toolchain = TOOLCHAINS[name]
     for variable in toolchain.variables:
         if value := os.environ.get(variable):
@@ -57,31 +68,31 @@ def find(name: str) -> Tool | None:
             return Tool(str(Path(chosen).absolute()))
     if own := shutil.which(toolchain.program):
         return Tool(str(Path(own).absolute()))
-    return _in_prefix(name, cache.folder(name)) if cache.is_ready(name) else None
+    install = install_name(name, packages)
+    return _in_prefix(name, cache.folder(install)) if cache.is_ready(install) else None
 
 
-def provide(name: str, runner: CommandRunner) -> Tool:
+def provide(name: str, runner: CommandRunner, packages: tuple[str, ...] = ()) -> Tool:
     toolchain = TOOLCHAINS[name]
+    title = toolchain.title_with(packages)
 
     def fetch(prefix: Path) -> list[Path]:
         command = [sys.executable, "-P", "-m", "pca_conformance.toolchains.fetch"]
-        command += [name, str(prefix)]
+        command += [name, str(prefix), *packages]
         runner.run(command, cache.DOWNLOAD_SECONDS, Path.cwd(), terminal=True)
         if not (fetched := _in_prefix(name, prefix)):
             raise ProcessError(f"its package has no {toolchain.program}")
         return [Path(fetched.executable)]
 
-    if tool := find(name):
+    if tool := find(name, packages):
         return tool
     try:
-        prefix = cache.provide(name, toolchain.title, fetch, runner, download=True)
+        prefix = cache.provide(install_name(name, packages), title, fetch, runner, download=True)
     except UnavailableError as error:
         raise UnavailableError(f"{error}; or put your own {toolchain.program} on PATH") from None
     if tool := _in_prefix(name, prefix):
         return tool
-    raise UnavailableError(
-        f"{toolchain.title} is damaged; remove {prefix} to have it fetched again"
-    )
+    raise UnavailableError(f"{title} is damaged; remove {prefix} to have it fetched again")
 
 
 def npm_name(packages: tuple[str, ...]) -> str:

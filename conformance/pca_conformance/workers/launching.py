@@ -98,13 +98,15 @@ def prepare(source: Source, workspace: Workspace) -> Launch:
         env = dict.fromkeys(THREAD_SETTINGS, str(max(1, (os.cpu_count() or 1) // 3)))
     command = _expand(program.manifest.command, program.folder)
     if name := program.manifest.toolchain:
-        tool = programs.provide(name, workspace)
+        tool = programs.provide(name, workspace, manifest.conda)
         env |= tool.env
         command = [tool.executable, *command[1:]]
         if name == "julia" and program.manifest.function:
             env |= julia.juliacall_environment(tool, workspace)
         if name == "julia" and (loop or source.builtin):
             env |= julia.module_environment(tool, workspace)
+        if name == "julia" and manifest.julia_packages:
+            env |= julia.packages_environment(manifest.julia_packages, tool, workspace)
     if manifest.npm:
         env |= programs.npm_environment(manifest.npm, workspace)
     for each in (program, source):

@@ -56,6 +56,8 @@ class Manifest(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
     conventions: tuple[str, ...] = ()
     formulas: dict[str, str] = {}
     toolchain: Literal["julia", "r", "octave", "node"] | None = None
+    conda: tuple[str, ...] = ()
+    julia_packages: tuple[str, ...] = ()
     npm: tuple[str, ...] = ()
     modules: tuple[str, ...] = ()
     extra: str = ""
@@ -68,6 +70,10 @@ class Manifest(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f"function: expected FILE:NAME or MODULE:NAME, got {self.function!r}")
         if self.function and self.mode == "one-shot":
             raise ValueError("mode: one-shot is for a `command`, not a `function`")
+        if self.conda and not self.toolchain and self.file_language in (None, "python"):
+            raise ValueError("conda: its packages are fetched with a `toolchain`, so name one")
+        if self.julia_packages and "julia" not in (self.toolchain, self.file_language):
+            raise ValueError("julia_packages: it needs a .jl function, or `toolchain: julia`")
         split_command(self.build)  # an open quote is a ValueError
         check_keywords(self.keywords or ())
 
