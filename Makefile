@@ -14,8 +14,9 @@ test: $(VENV)/.test
 	$(BIN)/pca-conformance setup julia prcomp octave ml-pca
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
 
-# Also Octave's statistics package, PyTorch, dask-ml and Spark. Spark needs Java 17.
-test-all: test $(VENV)/.pytorch,dask-ml,spark
+# Also Octave's statistics package, PyTorch, dask-ml, Spark, Scanpy, faiss, FactoMineR and
+# MultivariateStats.jl. Spark needs Java 17.
+test-all: test $(VENV)/.pytorch,dask-ml,spark,scanpy,faiss
 	$(BIN)/python -m pytest -m heavy $(ARGS)
 
 lint: $(VENV)/.test $(VENV)/.lint
