@@ -7,6 +7,7 @@ entries:
       component of variance 1. Drop constant columns first.
     versions: ["2.13"]
   - fixture: [constant-all]
+    causes: [error]
     reason: >-
       reconst divides by each component's standard deviation, and gives NaN if that is 0. Keep no
       more components than the rank.
