@@ -45,6 +45,8 @@ class Judge:
     """This asks the implementation again, if that is possible."""
     takes_count: bool = False
     """It was told how many components to keep."""
+    is_hasty: bool = False
+    """Only its habits and short stacks of causes are sought, as on hundreds of generated cases."""
 
     def judge_figures(
         self, data: PreparedData, options: Options, figures: Mapping[str, Figures]
@@ -101,6 +103,17 @@ class Judge:
             judgement.blame([(*stack, mutation) for stack in judgement.explanations or [()]])
         return judgement
 
+    def check_only(
+        self, data: PreparedData, request: Request, answer: Answer, assumed: Stack, may_lose: bool
+    ) -> Judgement:
+        """Judges an answer under some causes, and seeks no other."""
+        tester = self._tester(data, request, answer, request.options.n_components, may_lose)
+        if complaint := answer.error or answer.refusal:
+            return Judgement("error", tester, complaint)
+        if not tester.names:
+            return Judgement("unsupported", tester)
+        return measure(self._with_conventions(tester, answer), assumed)
+
     def _judge(
         self,
         tester: HypothesisTester,
@@ -138,7 +151,7 @@ class Judge:
             return self._judge(
                 replace(tester, assumed=[*tester.assumed, *accepted]), None, request, limit
             )
-        if not stacks and tester.failing:
+        if not stacks and tester.failing and not self.is_hasty:
             remainder = find_remainder(self.method, tester)
             judgement.established, judgement.differing = remainder.stack, remainder.differing
             judgement.message = remainder.text
@@ -147,7 +160,10 @@ class Judge:
     def _inquire(self, judgement: Judgement, request: Request, limit: int | None) -> list[Stack]:
         dataset, habits = judgement.tester.asked.data.dataset, self._habits.habits_for(request)
         inquiry = Inquiry(
-            self.method, lambda easier: self._ask_again(dataset, easier, limit), habits
+            self.method,
+            lambda easier: self._ask_again(dataset, easier, limit),
+            habits,
+            is_hasty=self.is_hasty,
         )
         stacks = inquiry.explain(judgement.tester, request)
         # Another centering or layout would have shown on ordinary data too.

@@ -12,8 +12,10 @@ from pca_conformance.reports import terminal
 def show(arguments: Namespace) -> int:
     if arguments.fixtures:
         from pca_conformance.fixtures import builtin_fixtures
+        from pca_conformance.fixtures.generated import sweep
 
         rows = [[f.name, "quick" if f.quick else "--all", f.about] for f in builtin_fixtures()]
+        rows.append(["generated-*", "quick", f"{len(sweep())} sweep sizes, options and dtypes."])
         console.show(terminal.table(["fixture", "set", "what it catches"], rows))
         return 0
     rows = [

@@ -143,6 +143,8 @@ def _run_options(parser: argparse.ArgumentParser) -> None:
     add("--data", metavar="PATH", help="your own table, array or folder of images instead")
     _data_options(parser)
     add("--timeout", type=float, metavar="SECONDS", help="for one case (default: 60)")
+    add("--fuzz", type=float, metavar="SECONDS", help="go on with new generated cases for so long")
+    add("--seed", type=int, metavar="N", help="repeat a find of --fuzz, or begin fuzzing there")
     add("-v", "--verbose", action="count", default=0, help="show each fixture; twice, each check")
     add("--json", metavar="F", help="write the report as JSON; F may be - for standard output")
     add("--junit", metavar="F", help="as JUnit XML")
@@ -151,7 +153,7 @@ def _run_options(parser: argparse.ArgumentParser) -> None:
     add("--baseline", metavar="F", help="fail on changes since this saved report")
     add("--update-baseline", action="store_true", help="save this run as the baseline")
     add("--known", metavar="F", help="a ledger of failures that you accept")
-    add("--keep", metavar="DIR", help="keep each failure as a folder that repeats it")
+    add("--keep", metavar="DIR", help="keep each failure, and its smallest input, as files")
 
 
 def _explain_options(parser: argparse.ArgumentParser) -> None:

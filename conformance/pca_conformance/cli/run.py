@@ -1,5 +1,6 @@
 """`pca-conformance run`."""
 
+import math
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from msgspec import structs
 from pca_conformance.cli import baselines, outputs
 from pca_conformance.cli.settings import Settings, read_settings
 from pca_conformance.comparing.implementations import by_their_causes, by_their_numbers
+from pca_conformance.core.errors import InputError
 from pca_conformance.core.report import Report
 from pca_conformance.core.request import Answer
 from pca_conformance.fixtures.selection import select
@@ -19,12 +21,17 @@ from pca_conformance.methods import find_method
 from pca_conformance.reports import terminal, wording
 from pca_conformance.reports.json import to_json
 from pca_conformance.runner import run as runner
+from pca_conformance.runner.fuzz import Fuzz
 from pca_conformance.runner.ledger import read_ledger
 
 _VIEWS = ("junit", "markdown", "html")
 
 
 def run(arguments: Namespace) -> int:
+    if not 0 <= (arguments.fuzz or 0) < math.inf or not 0 <= (arguments.seed or 0) < 2**63:
+        raise InputError(
+            f"--fuzz and --seed take numbers from 0 on, got {arguments.fuzz or arguments.seed}"
+        )
     saved = read_settings(Path.cwd())
     settings = _merge_settings(saved, arguments)
     specs = list(dict.fromkeys(settings.implementations or ()))
@@ -41,6 +48,7 @@ def run(arguments: Namespace) -> int:
         data=settings.data,
         columns=settings.columns,
         dask=arguments.dask,
+        seed=None if arguments.fuzz else arguments.seed,
     )
     timeout = 60 if settings.timeout is None else settings.timeout
     implementations = [resolve(spec, timeout=timeout) for spec in specs]
@@ -57,6 +65,7 @@ def run(arguments: Namespace) -> int:
             unselected=unselected | not_run,
             keep=Path(settings.keep) if settings.keep else None,
             with_pictures=bool(settings.html),
+            fuzz=Fuzz(arguments.fuzz, arguments.seed) if arguments.fuzz else None,
             progress=progress,
             answers=answers,
         )

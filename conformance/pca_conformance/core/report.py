@@ -1,8 +1,8 @@
 """The JSON report of a run. All other output is rendered from it."""
 
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 Outcome: TypeAlias = Literal["pass", "convention", "fail", "unsupported", "error"]
 
@@ -42,6 +42,26 @@ class Picture(Struct, kw_only=True):
     pixels: list[list[float]]
     difference: list[list[float]]
     """This is the given image minus the expected one, after their signs are aligned."""
+
+
+class SmallestInput(Struct, kw_only=True):
+    """The fewest rows, columns, options and digits with which a failure still shows."""
+
+    shape: tuple[int, int]
+    options: dict[str, Any]
+    case: str = ""
+    """It was made from this case of the fixture."""
+    dtype: str = "float64"
+    data: list[list[float | None]] = []
+    """These are its first rows and columns. A missing entry is null."""
+    new_rows: int = 0
+    failure: str = ""
+    passes: tuple[int, int] | None = None
+    """The nearest input that passes has this shape."""
+    summary: str = ""
+    """This says at which size it fails, and which nearest input passes."""
+    files: list[str] = []
+    """With `--keep`, these are its fixture and its script."""
 
 
 class CaseResult(Struct, kw_only=True):
@@ -101,6 +121,7 @@ class FixtureResult(Struct, kw_only=True):
     spectrum: list[float] = []
     """This is the leading `explained_variance` that it gave, in the first case that has one."""
     pictures: list[Picture] = []
+    smallest: SmallestInput | UnsetType = UNSET
 
     @property
     def known(self) -> bool:
@@ -168,6 +189,7 @@ class Finding(Struct, kw_only=True):
     """If the cause is a convention, this option declares it."""
     known: str = ""
     """If a ledger lists every instance, this is its reason."""
+    smallest: SmallestInput | None = None
 
 
 class ImplementationPair(Struct, kw_only=True):

@@ -1,9 +1,10 @@
 """What is asked of an implementation, and what it answers."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, Protocol
+from typing import Annotated, Any, Literal, Protocol, TypeAlias
 
 import msgspec
 from numpy.typing import NDArray
@@ -11,12 +12,22 @@ from numpy.typing import NDArray
 from pca_conformance.core.dataset import Stream
 from pca_conformance.numerics.figures import Array
 
+MergeOrder: TypeAlias = Literal["forward", "backward", "tree"]
+
+UNNAMED = "returned"
+"""An output that its code has not named is `returned`, `returned[0]` or `returned.attribute`."""
+
+
+def is_unnamed(output: str) -> bool:
+    return output == UNNAMED or output.startswith((f"{UNNAMED}[", f"{UNNAMED}."))
+
 
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """The options of a request, which are also the reference's keywords.
+    """The options of a request.
 
     `ddof` sets the divisor of variance, std, z, covariance and the eigenvalues. `scale_ddof` sets
-    that of the standard deviations by which `scale` divides before the PCA.
+    that of the standard deviations by which `scale` divides before the PCA. With `batch_sizes`
+    the rows are fed a batch at a time, and with `merge_order` the batches' results are merged.
     """
 
     n_components: Annotated[int, msgspec.Meta(ge=1)] | None = None
@@ -25,6 +36,16 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defa
     scale: bool = False
     scale_ddof: Annotated[int, msgspec.Meta(ge=0)] = 1
     whiten: bool = False
+    batch_sizes: (
+        Annotated[tuple[Annotated[int, msgspec.Meta(ge=1)], ...], msgspec.Meta(min_length=1)] | None
+    ) = None
+    merge_order: MergeOrder | None = None
+
+
+def batch_starts(sizes: Sequence[int], n: int) -> list[int]:
+    """Returns the first row of each batch. The sizes repeat until the n rows run out."""
+    starts = itertools.accumulate(itertools.cycle(sizes), initial=0)
+    return list(itertools.takewhile(lambda start: start < n, starts))
 
 
 KEYWORDS = (*Options.__struct_fields__, "new_rows")
@@ -101,6 +122,8 @@ class Profile:
     """The adapter uses these formulas for the quantities that the library does not compute."""
     notice: str = ""
     """This line is shown to the user. It may say why another route was taken."""
+    usage: Mapping[str, str] = field(default_factory=dict)
+    """These Python lines call `target` on the `whole` of x, in `batches`, or `merged`."""
 
 
 class Implementation(Protocol):
@@ -122,6 +145,9 @@ class Implementation(Protocol):
 
     def keep(self, request: Request, folder: Path) -> str:
         """Writes the request as a new folder, and returns the command that repeats it."""
+
+    def script(self, request: Request, remarks: list[str]) -> tuple[str, str] | None:
+        """Returns the suffix and the text of a script that repeats the request, if there is one."""
 
     def close(self) -> None:
         """Ends its processes and removes its temporary files. It may be called twice."""

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from msgspec import structs
 
-from pca_conformance.core.cause import Cause, CauseVariant, Stack
+from pca_conformance.core.cause import Cause, CauseVariant, Freedom, Stack
 from pca_conformance.core.hypothesis import HypothesisTester
 from pca_conformance.core.method import Method
 from pca_conformance.core.request import Request
@@ -85,6 +85,8 @@ class Inquiry:
     ask: Ask
     habits: Habits
     is_brief: bool = False
+    is_hasty: bool = False
+    """The long searches for stacks of causes are left out."""
     depth: int = 2
     """So many follow-ups may be stacked."""
 
@@ -100,6 +102,8 @@ class Inquiry:
         brief, has_numbers = replace(self, is_brief=True, depth=0), not tester.refused
         is_thorough = not self.is_brief and not self.habits.unexplained
 
+        is_deep = is_thorough and not self.is_hasty
+
         def follow_ups(some: list[Cause], inner: Inquiry) -> Iterator[list[Stack]]:
             return (inner._follow_up(tester, request, cause, search) for cause in some)
 
@@ -108,22 +112,39 @@ class Inquiry:
         solves = has_numbers and not self.is_brief
         if solves and self.habits.are_solved:
             yield explain_by_solving(self.method, tester)
+        # A loose habit would absorb any small error, so it needs its evidence anew.
+        loose = {cause.id for cause in habitual if cause.tolerance}
+        if has_numbers and loose:
+            firm = self.habits.causes - loose
+            yield Search(self.method, tester, established=firm).search_among(self.habits.causes)
         yield from follow_ups(habitual, brief)
         if self.habits.unexplained.intersection(tester.failing) and self.depth == 2:
             return  # What is wrong on ordinary data can fit a cause by chance on degenerate data.
         if has_numbers:
             yield search.search_exact(BRIEF)
         yield from follow_ups([cause for cause in causes if cause not in habitual], brief)
-        if is_thorough and has_numbers:
+        if is_deep and has_numbers:
             yield search.search_exact()
-        if self.depth > 1 and (is_thorough or habitual):
+        if self.depth > 1 and (is_deep or habitual):
             yield from follow_ups(causes, replace(brief, depth=self.depth - 1))
         if not self.is_brief and has_numbers:
-            yield search.search_loose(MOST_CAUSES if is_thorough else BRIEF)
+            yield self._likely(search.search_loose(MOST_CAUSES if is_deep else BRIEF))
         if solves and is_thorough:
-            yield explain_by_solving(self.method, tester)
-        if is_thorough and not tester.asked.data.is_large:
+            yield self._likely(explain_by_solving(self.method, tester))
+        if is_deep and not tester.asked.data.is_large:
             yield from follow_ups([c for c in causes if c.needs_follow_up], replace(self, depth=0))
+
+    def _likely(self, stacks: list[Stack]) -> list[Stack]:
+        """A convention that shows at some sizes only, and is loose or solved for, is a symptom."""
+        return [
+            stack
+            for stack in stacks
+            if not self.is_hasty
+            or all(
+                each.cause.kind == "defect" or each.cause.freedom < Freedom.LOOSE or each.only_widens
+                for each in self.habits.unfamiliar(stack)
+            )
+        ]
 
     def _follow_up(
         self, tester: HypothesisTester, request: Request, cause: Cause, search: Search
@@ -150,6 +171,11 @@ class Inquiry:
             return [others if mended_nothing else with_cause]
         if tester.holds(others):
             return [others]
+        if cause.freedom == Freedom.SOLVED:  # Its form is a further detail, if that can be found.
+            matrices = [name for name in tester.names if len(tester.quantities[name].axes) > 1]
+            vectors = replace(tester, unchecked=[*tester.unchecked, *matrices])
+            solved = explain_by_solving(self.method, vectors if vectors.failing else tester)
+            return [stack for stack in solved if cause.id in ids(stack)] or [with_cause]
         return (search.search_one_more(others) if others else []) or _established(
             tester, again, cause, others
         )

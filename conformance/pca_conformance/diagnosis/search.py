@@ -68,6 +68,10 @@ class Search:
         ]
         return self._either_way(variants, len(variants))
 
+    def search_among(self, causes: Collection[str]) -> list[Stack]:
+        variants = [each for each in self._variants if each.cause.id in causes]
+        return self._shortest(variants, len(causes), per_quantity=False)
+
     def search_one_more(self, others: Stack) -> list[Stack]:
         """Returns the explanations that consist of these causes and one more that is not loose."""
         more = (

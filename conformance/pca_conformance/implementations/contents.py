@@ -15,7 +15,7 @@ from pca_conformance.core.contents import Contents, NamedArray
 from pca_conformance.core.dataset import Dataset
 from pca_conformance.core.errors import InputError
 from pca_conformance.core.method import WIDEST_MATRIX
-from pca_conformance.core.request import Options, Request
+from pca_conformance.core.request import Options, Request, is_unnamed
 from pca_conformance.implementations.resolving import find, resolve
 from pca_conformance.methods.pca.catalog import AXES
 from pca_conformance.numerics.figures import Figures
@@ -153,4 +153,5 @@ def _ask(spec: Any, dataset: Dataset, options: Options, timeout: float) -> Conte
         for each in quantities
         if each in answer.values
     ]
+    arrays += [NamedArray(n, Figures(v)) for n, v in answer.values.items() if is_unnamed(n)]
     return Contents(name, arrays, "implementation", profile.language, _library(spec), notices)

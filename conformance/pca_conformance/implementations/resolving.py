@@ -85,6 +85,9 @@ class _JuliaWithFallback:
         self.start()
         return self._route.keep(request, folder)
 
+    def script(self, request: Request, remarks: list[str]) -> tuple[str, str] | None:
+        return None  # Its code is a module of this package.
+
     def close(self) -> None:
         self._plain.close()  # first, or an interrupted start would fall back on it
         self._juliacall.close()

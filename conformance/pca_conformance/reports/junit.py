@@ -76,5 +76,6 @@ def _diagnosis(report: Report, result: FixtureResult) -> Iterator[str]:
         yield from (
             f"  To agree ({language}): {line}" for language, line in finding.remedies.items()
         )
+        yield from (f"  {line}" for line in wording.smallest_lines(finding.smallest))
         if finding.accept:
             yield f"  To accept it: {finding.accept}"

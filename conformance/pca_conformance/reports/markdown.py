@@ -81,6 +81,7 @@ def _finding(finding: Finding) -> Iterator[str]:
     yield f"### {wording.label(finding)} in {text(finding.implementation)}{cause}"
     yield text(finding.explanation)
     lines = [f"Fixtures: {text(wording.some(finding.fixtures, 8))}", text(finding.evidence)]
+    lines += map(text, wording.smallest_lines(finding.smallest))
     lines += [f"To agree ({text(name)}): {_code(line)}" for name, line in finding.remedies.items()]
     if finding.accept:
         lines.append(f"To accept it: {_code(finding.accept)}")

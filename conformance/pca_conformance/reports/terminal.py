@@ -58,6 +58,7 @@ def wrapped(text: str, indent: str = "  ") -> list[str]:
 def finding_body(finding: Finding) -> Iterator[str]:
     yield from wrapped(finding.evidence)
     yield from wrapped(finding.explanation)
+    yield from (f"  {line}" for line in wording.smallest_lines(finding.smallest))
     for language, line in finding.remedies.items():
         yield f"  To agree, in {language}: {line}"
     if finding.accept:

@@ -13,6 +13,7 @@ from pca_conformance.core.report import (
     FixtureResult,
     ImplementationInfo,
     Report,
+    SmallestInput,
 )
 from pca_conformance.methods.pca.catalog import QUANTITIES
 
@@ -145,6 +146,23 @@ def findings_of(report: Report, result: FixtureResult) -> list[Finding]:
         finding
         for finding in report.findings
         if finding.implementation == result.implementation and result.fixture in finding.fixtures
+    ]
+
+
+def smallest_lines(smallest: SmallestInput | None) -> list[str]:
+    """Shows a shrunken input, as far as it fits on a few lines."""
+    if not smallest:
+        return []
+    rows = [
+        " ".join(f"{value!r:>6}".replace("None", " nan") for value in row) for row in smallest.data
+    ]
+    is_cut = (len(rows), len(smallest.data[0])) != smallest.shape
+    return [
+        smallest.summary,
+        *(f"  {row}" for row in rows[: 3 if is_cut else None]),
+        *(["  …"] if is_cut else []),
+        f"There, {smallest.failure}",
+        *([f"For a bug report: {', '.join(smallest.files)}"] if smallest.files else []),
     ]
 
 

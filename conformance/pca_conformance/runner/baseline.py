@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from pca_conformance.core.report import CaseResult, Check, FixtureResult, ImplementationInfo, Report
+from pca_conformance.fixtures.model import GENERATED
 from pca_conformance.reports.wording import by_implementation, some
 from pca_conformance.runner.drift import changed_signs, lost_digits
 from pca_conformance.runner.ledger import identity
@@ -157,10 +158,17 @@ def _fixture_changes(old: _Results, new: _Results, unselected: Collection[str]) 
             if fixture in new.results:
                 for change in _case_changes(result, new.results[fixture]):
                     yield change, fixture
-            elif fixture not in unselected and result.outcome != "unsupported":
+            elif not (
+                fixture in unselected or result.outcome == "unsupported" or _is_find(fixture)
+            ):
                 yield "lost coverage: no longer run", fixture
 
     return _grouped(found())
+
+
+def _is_find(fixture: str) -> bool:
+    """What `--fuzz` or `--seed` added to one run is not expected of the next."""
+    return fixture.startswith(f"{GENERATED}seed-")
 
 
 def _state(case: CaseResult) -> str:

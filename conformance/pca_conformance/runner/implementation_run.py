@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -28,10 +28,20 @@ from pca_conformance.fixtures.model import Case
 from pca_conformance.judging import Judge
 from pca_conformance.numerics import signs
 from pca_conformance.numerics.comparison import Comparison
+from pca_conformance.runner.batches import in_batches
+from pca_conformance.runner.count_limit import CountLimit
 from pca_conformance.runner.pictures import pictures
 from pca_conformance.runner.prepared import SPECTRUM, PreparedFixture
 from pca_conformance.runner.properties import check_properties
+from pca_conformance.runner.recognizing import Recognizer
+from pca_conformance.runner.shrinking import SECONDS
+from pca_conformance.runner.smallest import find_smallest, write_for_bug_report
 from pca_conformance.runner.stated import against_certified
+
+MOST_SHRUNK = 4
+"""At most so many kinds of failure of one implementation are shrunk, unless all are asked for."""
+MOST_ERRORS = 10
+"""Each crash costs a new start, and each hang the whole timeout."""
 
 
 @dataclass
@@ -52,17 +62,30 @@ class ImplementationRun:
         *,
         keep: Path | None = None,
         with_pictures: bool = False,
+        shrinks_all: bool = False,
     ) -> None:
-        """Starts the implementation."""
+        """Starts the implementation. With `shrinks_all`, named defects are shrunk too."""
         self.implementation, self._keep, self._with_pictures = implementation, keep, with_pictures
         self.profile = implementation.start()
         self.spotlights: list[Spotlight] = []
         self._conventions = list(dict.fromkeys([*self.profile.conventions, *declare]))
         declared = parse_declarations(method, self._conventions)
         self._judge = Judge(method, declared, self._ask, "n_components" in self.profile.keywords)
+        self._hasty_judge = replace(self._judge, is_hasty=True)
+        self._recognizer = Recognizer(
+            method, implementation.name, self._ask_as_it_is, self.profile.keywords
+        )
+        self._count_limit = CountLimit(method, self._ask)
+        self._shrinks_all = shrinks_all or keep is not None
+        self._shrunk: set[object] = set()
+        self._errors_in_a_row = 0
         self._sign_rules = signs.SignRules()
         self._seconds = 0.0
         self.first_answer: Answer | None = None
+
+    @property
+    def notices(self) -> list[str]:
+        return list(filter(None, [self.profile.notice, self._recognizer.notice]))
 
     def info(self) -> ImplementationInfo:
         return ImplementationInfo(
@@ -80,28 +103,51 @@ class ImplementationRun:
             implementation=self.implementation.name, fixture=prepared.fixture.name, outcome="pass"
         )
         with np.errstate(all="ignore"):
-            result.cases = [
-                self._check_case(prepared, case, result) for case in prepared.fixture.cases
-            ]
+            cases, keywords = prepared.fixture.cases, self.profile.keywords
+            result.cases = [self._check_case(prepared, case, result) for case in cases]
+            if result.cases[0].outcome in ("pass", "convention") and not prepared.data.is_streamed:
+                streamed = in_batches(prepared.fixture, cases[0], prepared.data.n, keywords)
+                result.cases += [self._check_case(prepared, case, result) for case in streamed]
         result.outcome = max((case.outcome for case in result.cases), key=SEVERITY.index)
         if result.outcome == "pass" and any(case.unconfirmed for case in result.cases):
             result.outcome = "unsupported"
         result.causes = list(dict.fromkeys(id for case in result.cases for id in case.causes))
         return result
 
-    def _ask(self, request: Request) -> Answer:
+    def _ask_as_it_is(self, request: Request) -> Answer:
         answer = self.implementation.ask(request)
         self._seconds += answer.seconds
         return answer
 
+    def _ask(self, request: Request) -> Answer:
+        return self._recognizer.named(request, self._ask_as_it_is(request))
+
+    def _ask_within_limit(self, request: Request) -> tuple[Request, Answer]:
+        """A truncated solver that refuses to give all components is asked for as many as it can."""
+        answer = self._ask(request)
+        if not (answer.refusal and self._judge.takes_count):
+            return request, answer
+        if (count := self._count_limit.lowered(request)) is None:
+            return request, answer
+        if count == 0:
+            return request, Answer(unsupported="it takes only fewer components than this data has")
+        request = replace(request, options=structs.replace(request.options, n_components=count))
+        answer = self._ask(request)
+        return request, replace(answer, note=answer.note or "it was asked for fewer components")
+
     def _check_case(
         self, prepared: PreparedFixture, case: Case, result: FixtureResult
     ) -> CaseResult:
-        judge, keywords, limit = self._judge, self.profile.keywords, case.options.n_components
+        is_generated, keywords = prepared.fixture.is_generated, self.profile.keywords
+        judge = self._hasty_judge if is_generated else self._judge
         request = prepared.request_for(case, keywords, judge.declared)
+        if is_generated and self._errors_in_a_row >= MOST_ERRORS:
+            request = f"it was not asked, after {MOST_ERRORS} crashes or bad answers in a row"
         if isinstance(request, str):
             return CaseResult(case=case.name, outcome="unsupported", message=request)
-        answer, kept = self._ask(request), _Kept()
+        (request, answer), kept = self._ask_within_limit(request), _Kept()
+        self._errors_in_a_row = self._errors_in_a_row + 1 if answer.error else 0
+        limit = request.options.n_components or case.options.n_components
         if case is prepared.fixture.cases[0] and not prepared.fixture.builtin:
             self.first_answer = answer
         judgement = judge.judge_answer(
@@ -128,11 +174,41 @@ class ImplementationRun:
         result.checks += [structs.replace(check, case=case.name) for check in judgement.checks]
         self._add_spotlight(prepared, case, answer)
         found = self._case_result(case, judgement, answer, kept.signs)
-        if found.differs and self._keep:
+        if found.differs and self._keep and not is_generated:
             found.reproducer = self.implementation.keep(
                 request, _new_folder(self._keep, result, case)
             )
+        if found.differs and not result.smallest and self._should_shrink(judgement, found, answer):
+            self._add_smallest(result, case, judgement, request)
         return found
+
+    def _should_shrink(self, judgement: Judgement, found: CaseResult, answer: Answer) -> bool:
+        """Each kind of failure is shrunk once. A cause with unknowns may be a symptom only."""
+        is_open = found.faults & {"unexplained", "error"} or any(e.bits for e in judgement.stack)
+        wrong = judgement.wrong_checks[:1] if "unexplained" in found.faults else []
+        kind = (frozenset(found.faults), *(check.quantity for check in wrong))
+        if (
+            not (is_open or (self._shrinks_all and found.outcome == "fail"))
+            or kind in self._shrunk
+            or (len(self._shrunk) >= MOST_SHRUNK and not self._shrinks_all)
+            or answer.seconds > SECONDS / 4
+            or judgement.tester.asked.data.is_streamed
+        ):
+            return False
+        self._shrunk.add(kind)
+        return True
+
+    def _add_smallest(
+        self, result: FixtureResult, case: Case, judgement: Judgement, request: Request
+    ) -> None:
+        smallest = find_smallest(self._judge, judgement, request)
+        # An error on every input, such as a misspelled key, needs no example.
+        if smallest and (smallest.passing or judgement.outcome != "error"):
+            result.smallest = smallest.described(case.name)
+            if self._keep:
+                result.smallest.files = write_for_bug_report(
+                    smallest, self.implementation, self._keep
+                )
 
     def _case_result(
         self, case: Case, judgement: Judgement, answer: Answer, signs: str

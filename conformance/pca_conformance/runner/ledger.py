@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,6 +11,7 @@ from msgspec import Meta, Struct
 from pca_conformance.core import documents
 from pca_conformance.core.errors import InputError, UnavailableError
 from pca_conformance.core.report import CaseResult, FixtureResult
+from pca_conformance.fixtures.model import GENERATED
 from pca_conformance.implementations import resolve
 
 
@@ -59,17 +61,49 @@ def excuse(
         if not own and entry.implementation and _was_left_out(entry.implementation, unselected):
             continue
         for fixture in [entry.fixture] if isinstance(entry.fixture, str) else entry.fixture:
-            ran = [result for result in own if result.fixture == fixture]
-            if not ran and fixture in unselected:
+            ran = [result for result in own if _matches(result.fixture, fixture)]
+            if not ran and (fixture in unselected or fixture.startswith(GENERATED)):
                 continue
             cases = [c for result in ran for c in result.cases if entry.case in (None, c.case)]
             covered = [case for case in cases if _covers(entry, case, shipped)]
             for case in covered:
                 case.known = _reason(entry)
-            if not covered:
+            is_whole = not any(_matches(name, fixture) for name in unselected)
+            if not covered and is_whole:
                 place = ", ".join(filter(None, [entry.implementation, fixture, entry.case]))
                 stale.append(f"The known deviation ({place}) {_why_stale(entry, own, ran, cases)}.")
+    _excuse_generated(results, ledger)
     return stale
+
+
+def _matches(name: str, listed: str) -> bool:
+    """Only the names of generated fixtures may end in `*`."""
+    return name == listed or (listed.startswith(GENERATED) and fnmatchcase(name, listed))
+
+
+def _excuse_generated(results: list[FixtureResult], ledger: Ledger) -> None:
+    """A cause that is known on some fixture is the same cause when generated data shows it."""
+    for result in results:
+        if not result.fixture.startswith(GENERATED) or result.outcome == "pass":
+            continue
+        name = identity(result.implementation)
+        reasons = {
+            id: case.known
+            for other in results
+            if other.implementation == result.implementation and other is not result
+            for case in other.cases
+            if case.known
+            for id in case.faults
+        } | {
+            id: _reason(entry)
+            for entry in ledger.entries
+            if entry.implementation is None or identity(entry.implementation) == name
+            for id in entry.causes
+        }
+        named = reasons.keys() - {"unexplained", "error"}
+        for case in result.cases:
+            if case.differs and not case.known and case.faults <= named:
+                case.known = reasons[min(case.faults)]
 
 
 def _was_left_out(implementation: str, unselected: Collection[str]) -> bool:

@@ -52,12 +52,16 @@ class PreparedFixture:
             if variants and not callable(variants):
                 habitual = habitual.changed(variants[0])
         needs_options = any(method.quantities[name].source != "columns" for name in quantities)
-        asked = method.recipe_for(data, case.options)
-        if obstacle := method.obstacle(asked, habitual, keywords if needs_options else KEYWORDS):
-            return obstacle
         # It is held to the defaults of the keywords that it lacks, or to what it declared instead.
         defaults = {k: v for k, v in structs.asdict(Options()).items() if k not in keywords}
-        return Request(method.name, inputs, structs.replace(case.options, **defaults), quantities)
+        options = structs.replace(case.options, **defaults)
+        if self.fixture.is_generated and "scale_ddof" not in keywords and options.scale:
+            options = structs.replace(options, ddof=1)  # Its scaling may follow `ddof`, or not.
+        # A generated size is worth asking about, whichever options the implementation has.
+        asked = method.recipe_for(data, options if self.fixture.is_generated else case.options)
+        if obstacle := method.obstacle(asked, habitual, keywords if needs_options else KEYWORDS):
+            return obstacle
+        return Request(method.name, inputs, options, quantities)
 
     def stated_checks(self, case: Case) -> list[Check]:
         """Checks the fixture's own figures against the reference.

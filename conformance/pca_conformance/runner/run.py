@@ -1,5 +1,6 @@
 """A whole run: implementations side by side, one fixture at a time."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
@@ -17,6 +18,7 @@ from pca_conformance.diagnosis.evidence import Evidence
 from pca_conformance.diagnosis.findings import finding
 from pca_conformance.fixtures.model import Fixture
 from pca_conformance.methods import find_method
+from pca_conformance.runner.fuzz import Fuzz
 from pca_conformance.runner.implementation_run import ImplementationRun
 from pca_conformance.runner.ledger import Ledger, excuse, read_ledger
 from pca_conformance.runner.prepared import PreparedFixture
@@ -32,6 +34,8 @@ def run(
     unselected: Collection[str] = (),
     keep: Path | None = None,
     with_pictures: bool = False,
+    shrinks_all: bool = False,
+    fuzz: Fuzz | None = None,
     answers: dict[str, Answer] | None = None,
     progress: Callable[[str], None] = lambda fixture: None,
 ) -> Report:
@@ -45,7 +49,13 @@ def run(
     try:
         starts = [
             pool.submit(
-                ImplementationRun, method, each, declare, keep=keep, with_pictures=with_pictures
+                ImplementationRun,
+                method,
+                each,
+                declare,
+                keep=keep,
+                with_pictures=with_pictures,
+                shrinks_all=shrinks_all,
             )
             for each in implementations
         ]
@@ -54,13 +64,12 @@ def run(
         runs = [start.result() for start in starts]
         for fixture in fixtures:
             progress(fixture.name)
-            with np.errstate(all="ignore"):
-                prepared = PreparedFixture(method, fixture)
-                for done in as_completed([pool.submit(e.check, prepared) for e in runs]):
-                    report.results.append(done.result())
-                report.fixtures.append(prepared.info())
-                report.spotlights += prepared.spotlights()
-            report.notices += prepared.data.dataset.notices
+            _add(report, *_check(method, fixture, runs, pool))
+        for fixture in fuzz.fixtures() if fuzz else ():
+            progress(fixture.name)
+            prepared, results = _check(method, fixture, runs, pool)
+            if fuzz and fuzz.is_new_find(results):
+                _add(report, prepared, results)
     except KeyboardInterrupt:
         report.interrupted = True
     finally:
@@ -70,7 +79,7 @@ def run(
 
     names = [each.implementation.name for each in runs]
     report.results.sort(key=lambda result: names.index(result.implementation))
-    builtin = {fixture.name for fixture in fixtures if fixture.builtin}
+    builtin = {fixture.name for fixture in report.fixtures if fixture.builtin}
     for each in runs:
         own = [r for r in report.results if r.implementation == each.implementation.name]
         excuse_shipped(each, own, builtin)
@@ -78,13 +87,32 @@ def run(
             answers[each.implementation.name] = each.first_answer
         report.implementations.append(each.info())
         report.spotlights += each.spotlights
-        report.notices += filter(None, [each.profile.notice])
+        report.notices += each.notices
+    report.notices += [fuzz.summary] if fuzz else []
     if known:
         stale = excuse(report.results, known, shipped=False, unselected=unselected)
         report.objections += [] if report.interrupted else stale
     report.findings = findings(method, report.results)
     report.seconds = round(time.perf_counter() - began, 2)
     return report
+
+
+def _check(
+    method: Method, fixture: Fixture, runs: Sequence[ImplementationRun], pool: ThreadPoolExecutor
+) -> tuple[PreparedFixture, list[FixtureResult]]:
+    with np.errstate(all="ignore"):
+        prepared = PreparedFixture(method, fixture)
+    checks = [pool.submit(each.check, prepared) for each in runs]
+    return prepared, [done.result() for done in as_completed(checks)]
+
+
+def _add(report: Report, prepared: PreparedFixture, results: list[FixtureResult]) -> None:
+    with np.errstate(all="ignore"):
+        info, spotlights = prepared.info(), prepared.spotlights()
+    report.results += results
+    report.fixtures.append(info)
+    report.spotlights += spotlights
+    report.notices += prepared.data.dataset.notices
 
 
 def excuse_shipped(
@@ -102,6 +130,11 @@ def findings(method: Method, results: Sequence[FixtureResult]) -> list[Finding]:
         for case in result.cases:
             for id in sorted(case.faults):
                 seen[result.implementation, id, bool(case.known)].append((result.fixture, case))
+    shrunk = {
+        (result.implementation, result.fixture, result.smallest.case): result.smallest
+        for result in results
+        if result.smallest
+    }
     found = []
     for (name, id, _), instances in seen.items():
         fixture, clearest = min(instances, key=lambda instance: len(instance[1].faults))
@@ -115,5 +148,7 @@ def findings(method: Method, results: Sequence[FixtureResult]) -> list[Finding]:
             declarations={text for _, case in instances for text in case.declare},
         )
         each.implementation, each.known = name, clearest.known
+        examples = (shrunk.get((name, fixture, case.case)) for fixture, case in instances)
+        each.smallest = min(filter(None, examples), key=lambda e: math.prod(e.shape), default=None)
         found.append(each)
     return found

@@ -1,20 +1,34 @@
 """Scikit-learn-style estimators, called as their users call them."""
 
 import copy
-import inspect
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from pca_conformance.core.request import Options
+from pca_conformance.core.request import Options, batch_starts
+from pca_conformance.workers.outputs import attributes
+from pca_conformance.workers.signatures import count_parameter, parameters
+from pca_conformance.workers.streaming import (
+    FEEDING_METHODS,
+    MERGING_METHODS,
+    first_method,
+    fit_in_batches,
+)
 
 PCA_ARRAYS = ("components", "explained_variance", "explained_variance_ratio", "singular_values")
+FITTING_METHODS = ("fit", "train", "learn")
+PROJECTING_METHODS = ("transform", "project")
+
 _PROBE_DATA = np.array([[1.0, 2, 0], [2, 7, 1], [6, 3, 5], [9, 4, 2], [3, 0, 7]])
 
 
 def is_estimator(target: object) -> bool:
-    return hasattr(target.func if isinstance(target, partial) else target, "fit")
+    """Only a class may have other methods than `fit`, because dicts and tables have `update`."""
+    inner = target.func if isinstance(target, partial) else target
+    if isinstance(inner, type):
+        return bool(first_method(inner, (*FITTING_METHODS, *FEEDING_METHODS)))
+    return hasattr(inner, "fit")
 
 
 def steps(model: Any) -> dict[str, Any]:
@@ -48,16 +62,6 @@ def gives_z_scores(step: object) -> bool:
     return getattr(step, "var_", None) is not None and getattr(step, "with_mean", True)
 
 
-def parameters(target: Any) -> list[str]:
-    """Return the names in a signature, except those that a `partial` has fixed."""
-    fixed = target.keywords if isinstance(target, partial) else {}
-    return [
-        name
-        for name, parameter in inspect.signature(target).parameters.items()
-        if name not in fixed and parameter.kind != parameter.VAR_KEYWORD
-    ]
-
-
 def _last_step(model: Any) -> Any:
     return list(steps(model).values())[-1]
 
@@ -84,15 +88,27 @@ class Estimator:
             last = _last_step(target)
             settings = last.get_params() if hasattr(last, "get_params") else {}
             self._names = [k for k, v in settings.items() if k != "random_state" or v is None]
+        self._count = count_parameter(self._names)
         self.keywords = {name for name in Options.__struct_fields__ if name in self._names}
-        if hasattr(self._make({"n_components": 1}), "transform"):
-            self.keywords.add("new_rows")
+        model = self._make({"n_components": 1})
+        self._fitting = first_method(model, FITTING_METHODS)
+        self._feeding = first_method(model, FEEDING_METHODS)
+        self._projecting = first_method(model, PROJECTING_METHODS)
+        further = {
+            "n_components": self._count,
+            "new_rows": self._projecting,
+            "batch_sizes": self._feeding,
+            "merge_order": self._feeding and first_method(model, MERGING_METHODS),
+        }
+        self.keywords |= {keyword for keyword, method in further.items() if method}
         if "n_components" in self._names and self._takes_fraction():
             self.keywords.add("variance_fraction")
 
     def _make(self, options: dict[str, Any]) -> Any:
         if "variance_fraction" not in self._names and options.get("variance_fraction"):
             options = options | {"n_components": options["variance_fraction"]}
+        if self._count and "n_components" in options:
+            options = options | {self._count: options["n_components"]}
         settings = {k: v for k, v in (options | {"random_state": 0}).items() if k in self._names}
         if self._is_class:
             return self._target(**settings)
@@ -100,6 +116,56 @@ class Estimator:
         if settings:
             _last_step(model).set_params(**settings)
         return model
+
+    def usage(self) -> dict[str, str]:
+        """Return the lines that a user would write to do what this wrapper does."""
+        settings = [f"{name}={name}" for name in sorted(self.keywords) if name in self._names]
+        if self._count and self._count != "n_components":
+            settings.append(f"{self._count}=n_components")
+        new = f"target({', '.join(settings)})"
+        if not self._is_class:
+            new = f"__import__('copy').deepcopy(target).set_params({', '.join(settings)})"
+        feed = f"model.{self._feeding}(batch)"
+        if self._feeding and self._takes_rows:
+            feed = f"[model.{self._feeding}(row) for row in batch]"
+        whole = f"model.{self._fitting}(x)" if self._fitting else f"batch = x\n{feed}"
+        show = "print(vars(model))"
+        if self._projecting:
+            show += f"\nprint(model.{self._projecting}(x))"
+        merge = f"model.{first_method(self._make({'n_components': 1}), MERGING_METHODS)}(other)"
+        return {
+            "whole": f"model = {new}\n{whole}\n{show}",
+            "batches": f"model = {new}\nfor batch in batches:\n    {feed}\n{show}",
+            "merged": f"models = [{new} for batch in batches]\n"
+            f"for model, batch in zip(models, batches):\n    {feed}\n"
+            f"model = models[0]\nfor other in models[1:]:\n    model = {merge} or model\n{show}",
+        }
+
+    def _fit(self, model: Any, x: Any) -> None:
+        if self._fitting:
+            getattr(model, self._fitting)(x)
+        else:
+            self._feed(model, x)
+
+    def _feed(self, model: Any, batch: Any) -> None:
+        for rows in batch if self._takes_rows else [batch]:
+            getattr(model, str(self._feeding))(rows)
+
+    @cached_property
+    def _takes_rows(self) -> bool:
+        """A method for one row raises if it is given a batch, or keeps arrays of the batch's shape."""
+        if self._feeding == "partial_fit":
+            return False
+        try:
+            model = self._make({"n_components": 2})
+            getattr(model, str(self._feeding))(_PROBE_DATA.copy())
+        except Exception:
+            return True
+        shapes = [np.shape(each) for each in attributes(model).values()]
+        return _PROBE_DATA.shape in shapes and _PROBE_DATA.shape[1:] not in shapes
+
+    def _project(self, model: Any, x: Any) -> Any:
+        return getattr(model, self._projecting)(x) if self._projecting and x is not None else None
 
     @cached_property
     def _is_scaler(self) -> bool:
@@ -110,12 +176,12 @@ class Estimator:
         """
         try:
             model = self._make({"n_components": 2})
-            model.fit(_PROBE_DATA.copy())
+            self._fit(model, _PROBE_DATA.copy())
             if any(hasattr(_last_step(model), name) for name in ("var_", "scale_")):
                 return True
-            rows = np.asarray(model.transform(_PROBE_DATA.copy()), dtype=float)
+            rows = np.asarray(self._project(model, _PROBE_DATA.copy()), dtype=float)
         except Exception:
-            return "n_components" not in self._names
+            return not self._count
         if rows.shape != _PROBE_DATA.shape:
             return False
         correlations = np.corrcoef(rows, rowvar=False)
@@ -135,23 +201,35 @@ class Estimator:
     ) -> dict[str, Any]:
         if options.get("variance_fraction") == 1 and "variance_fraction" not in self._names:
             return {"unsupported": "n_components takes only fractions below 1"}
-        model = self._make(options)
-        rows = None
+        model, rows = self._make(options), None
         wanted = not {"z", "scores", "reconstruction"}.isdisjoint(quantities)
-        if wanted and hasattr(model, "fit_transform"):
+        if sizes := options.get("batch_sizes"):
+            batches = np.split(x, batch_starts(sizes, len(x))[1:])
+            make, order = partial(self._make, options), options.get("merge_order")
+            try:
+                model = fit_in_batches(make, self._feed, batches, order)
+            except ValueError as error:
+                if min(map(len, batches)) < max(2, options.get("n_components") or 0):
+                    return {"unsupported": f"it refuses so small a batch: {error}"}
+                raise
+        elif wanted and hasattr(model, "fit_transform"):
             rows = model.fit_transform(x)
         else:
-            model.fit(x)
-            if wanted and hasattr(model, "transform"):
-                rows = model.transform(x)
-        new = None if new_rows is None else model.transform(new_rows)
+            self._fit(model, x)
+        if wanted and rows is None:
+            rows = self._project(model, x)
+        return self._answer(model, x, rows, new_rows, quantities)
+
+    def _answer(
+        self, model: Any, x: Any, rows: Any, new_rows: Any, quantities: tuple[str, ...]
+    ) -> dict[str, Any]:
         # Only the first step of a Pipeline sees the data itself.
         first, last = next(iter(steps(model).values())), _last_step(model)
-        answer = {"mean": getattr(first, "mean_", None)}
-
+        answer, new = {"mean": getattr(first, "mean_", None)}, self._project(model, new_rows)
+        if first is last and not any(hasattr(last, n) for n in ("components_", "var_", "scale_")):
+            answer |= attributes(model, but=("mean_", *(f"{name}_" for name in PCA_ARRAYS)))
         if not hasattr(last, "components_") and self._is_scaler:
             return answer | _spread(first) | {"z": rows, "new_z": new}
-
         if first is not last and gives_z_scores(first):
             answer |= _spread(first)
             answer["z"] = first.transform(x) if "z" in quantities else None

@@ -20,9 +20,10 @@ from numpy.typing import NDArray
 from pca_conformance.core.errors import InputError
 from pca_conformance.core.request import KEYWORDS, Answer, Profile, Request
 from pca_conformance.workers import arrays
-from pca_conformance.workers.estimators import Estimator, is_estimator, parameters
+from pca_conformance.workers.estimators import Estimator, is_estimator
 from pca_conformance.workers.launching import from_object
 from pca_conformance.workers.reproducers import keep
+from pca_conformance.workers.signatures import count_parameter, parameters, with_usual_count
 from pca_conformance.workers.values import RefusalError, keyword_values, read_result
 
 # Warning filters are global: two threads that swap them at once leave the wrong ones behind.
@@ -84,8 +85,9 @@ class InProcess:
                 self._function = estimator = Estimator(self._target)
                 names = estimator.keywords | {"quantities"}
             else:
-                names = set(parameters(self._target)[1:]) & {*KEYWORDS, "quantities"}
-                inspect.signature(self._target).bind(None, **dict.fromkeys(names))
+                self._function = with_usual_count(self._target)
+                names = set(parameters(self._function)[1:]) & {*KEYWORDS, "quantities"}
+                inspect.signature(self._function).bind(None, **dict.fromkeys(names))
         except Exception as error:
             raise InputError(
                 f"{self.name}: it cannot be called with the data and any of "
@@ -97,7 +99,16 @@ class InProcess:
         with _FILTERS, warnings.catch_warnings(action="ignore"):
             keywords = frozenset(self._keyword_names - {"quantities"})
         versions = {"python": platform.python_version(), "numpy": np.__version__}
-        return Profile("", "python", keywords, self._conventions, versions)
+        return Profile("", "python", keywords, self._conventions, versions, usage=self._usage())
+
+    def _usage(self) -> dict[str, str]:
+        if isinstance(self._function, Estimator):
+            return self._function.usage()
+        own = {"n_components": count_parameter(parameters(self._target)[1:])}
+        keywords = "".join(
+            f", {own.get(name, name)}={name}" for name in sorted(self._keyword_names)
+        )
+        return {"whole": f"print(target(x{keywords}))"}
 
     def ask(self, request: Request) -> Answer:
         with (
@@ -117,6 +128,9 @@ class InProcess:
 
     def keep(self, request: Request, folder: Path) -> str:
         return keep(from_object(self._target, self.name), KEYWORDS, request, folder)
+
+    def script(self, request: Request, remarks: list[str]) -> tuple[str, str] | None:
+        return None
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from pca_conformance.core.request import Answer, Options, Request
+from pca_conformance.core.request import Answer, Options, Request, is_unnamed
 from pca_conformance.workers import arrays
 from pca_conformance.workers.arrays import ArrayFile, Matrix
 from pca_conformance.workers.manifest import Manifest
@@ -32,6 +32,7 @@ class Handshake(Message, kw_only=True):
     keywords: tuple[str, ...] = ()
     conventions: tuple[str, ...] = ()
     versions: dict[str, str] = {}
+    usage: dict[str, str] = {}
     error: str | None = None
     unavailable: str | None = None
 
@@ -51,7 +52,9 @@ class Question(Message, kw_only=True):
             mapped = array.map(folder)
             data = arrays.strided_copy(mapped) if array.hint == "strided" else mapped
         new_rows = self.new_rows.read(folder) if self.new_rows else None
-        return Request.for_pca(data, Options(**self.options), self.quantities, new_rows)
+        return Request.for_pca(
+            data, msgspec.convert(self.options, Options), self.quantities, new_rows
+        )
 
 
 class Reply(Message, kw_only=True):
@@ -155,7 +158,7 @@ class Exchange:
                 value.read(self.folder) if isinstance(value, ArrayFile) else value, np.float64
             )
             for name, value in given.items()
-            if name in quantities and value is not None
+            if (name in quantities or is_unnamed(name)) and value is not None
         }
         return Answer(
             values,
@@ -179,7 +182,10 @@ class Exchange:
 
 def reply_to(question: Question, answer: Answer) -> Reply:
     """Write an answer's arrays, and return the reply that names them."""
-    files = {name: arrays.describe(f"{name}.bin", x) for name, x in answer.values.items()}
+    files = {
+        name: arrays.describe(f"answer-{at}.bin", x)
+        for at, (name, x) in enumerate(answer.values.items())
+    }
     for name, array in files.items():
         arrays.write(Path(question.folder), array, answer.values[name])
     fields: dict[str, Any] = vars(answer) | {"values": files}

@@ -68,6 +68,7 @@ def _start(instructions: LoadInstructions) -> tuple[InProcess | None, Handshake]
         version=next(iter(versions.values()), ""),
         keywords=tuple(profile.keywords),
         versions=versions | dict(profile.versions),
+        usage=dict(profile.usage),
     )
 
 

@@ -7,9 +7,10 @@ import msgspec
 import numpy as np
 
 from pca_conformance.core.documents import suggestion
-from pca_conformance.core.request import Answer, Request
+from pca_conformance.core.request import Answer, Request, is_unnamed
 from pca_conformance.methods.pca.catalog import QUANTITIES
 from pca_conformance.numerics.figures import Array
+from pca_conformance.workers.outputs import unnamed_outputs
 
 REMARKS = ("conventions", "note", "unsupported", "mutated")
 
@@ -29,7 +30,7 @@ def keyword_values(request: Request) -> dict[str, Any]:
 
 def check_names(names: Iterable[object]) -> None:
     for name in map(str, names):
-        if name not in QUANTITIES and not name.startswith("_"):
+        if name not in QUANTITIES and not name.startswith("_") and not is_unnamed(name):
             raise ValueError(f"unknown quantity {name!r}{suggestion(name, list(QUANTITIES))}")
 
 
@@ -54,8 +55,11 @@ def _to_float64(name: str, value: Any) -> Array:
 def read_result(result: object, quantities: Collection[str]) -> Answer:
     """Turn what a function returned into an Answer. A malformed result raises ValueError."""
     if not isinstance(result, Mapping):
+        if outputs := unnamed_outputs(result):
+            return read_result(outputs, quantities)
         raise ValueError(
-            f"it returned {type(result).__name__}, not a mapping such as {{'std': ...}}"
+            f"it returned {type(result).__name__}, not an array, a tuple of arrays, or a mapping "
+            "such as {'std': ...}"
         )
     given = {name: value for name, value in result.items() if value is not None}
     check_names(name for name in result if name not in REMARKS)
@@ -66,7 +70,11 @@ def read_result(result: object, quantities: Collection[str]) -> Answer:
     except msgspec.ValidationError:
         raise ValueError(f"conventions is not a list of ids: {given['conventions']!r}") from None
     return Answer(
-        {name: _to_float64(name, value) for name, value in given.items() if name in quantities},
+        {
+            name: _to_float64(name, value)
+            for name, value in given.items()
+            if name in quantities or is_unnamed(name)
+        },
         conventions=conventions,
         note=str(given.get("note", "")),
         mutated=given.get("mutated") is True,

@@ -18,6 +18,7 @@ from pca_conformance.workers.memory import MemoryWatch, is_wide, out_of_range
 from pca_conformance.workers.messages import Exchange, Handshake, Question, Reply, decode
 from pca_conformance.workers.process import LINE_BYTES, Process, Workspace
 from pca_conformance.workers.reproducers import keep
+from pca_conformance.workers.standalone import script
 
 START_SECONDS = 120
 """Start-up may take this long on top of the timeout, since a runtime may have much to compile."""
@@ -67,6 +68,7 @@ class Worker:
             conventions=tuple(dict.fromkeys(manifest.conventions + handshake.conventions)),
             versions=handshake.versions,
             formulas=manifest.formulas,
+            usage=handshake.usage,
         )
         return self._profile
 
@@ -164,6 +166,9 @@ class Worker:
 
     def keep(self, request: Request, folder: Path) -> str:
         return keep(self._source, self.start().keywords, request, folder, self._timeout)
+
+    def script(self, request: Request, remarks: list[str]) -> tuple[str, str] | None:
+        return script(self._source, self.start(), request, remarks)
 
     def close(self) -> None:
         self._workspace.close()

@@ -36,6 +36,7 @@ _LIKELIEST_FIRST = """sign basis std-divisor-n std-divisor-n-1 cov-divisor-n cov
 def recipe_for(data: PreparedData, options: Options) -> Recipe:
     recipe = Recipe(data, {}).changed(
         {
+            read.BATCH_SIZES: options.batch_sizes,
             preprocess.STD_DDOF: options.ddof,
             preprocess.SCALE: options.scale,
             preprocess.SCALE_DDOF: options.scale_ddof,
@@ -61,6 +62,7 @@ def _obstacle(asked: Recipe, declared: Recipe, keywords: Collection[str]) -> str
     """In `declared`, the declared conventions are applied to the default options."""
     needed = {
         "variance_fraction": asked[select.FRACTION] is not None,
+        "batch_sizes": asked[read.BATCH_SIZES] is not None,
         "scale": asked[preprocess.SCALE] and not declared[preprocess.SCALE],
         "whiten": asked[present.SCORE_UNIT] not in ("raw", declared[present.SCORE_UNIT]),
         # If it has only `ddof`, nothing says whether its scaling follows that.

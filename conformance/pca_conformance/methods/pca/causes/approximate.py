@@ -15,11 +15,17 @@ from pca_conformance.methods.pca.causes.shared import fails_in, is_orthonormal
 from pca_conformance.methods.pca.stages import decompose, read
 
 
+SMALL_ANGLE = 0.02
+"""Below this, an error of second order is plainly smaller than one of first order."""
+
+
 def _has_not_converged(
     tester: HypothesisTester, hypothesis: Hypothesis, others: Hypothesis
 ) -> bool:
     """No eigenvalue is high, and the errors are those of a subspace that has not converged."""
     name = next((name for name in EIGENVALUES if name in tester.names), None)
+    if _are_unfinished_vectors(tester, others, name):
+        return True
     if name is None or tester.fit(name, others).holds:
         return _are_unfinished_scores(tester, others)
     exact, matrix = tester.comparison(name, others), read.matrix(tester.recipe(name, hypothesis))
@@ -37,6 +43,29 @@ def _has_not_converged(
     # An eigenvalue's error is of second order in its vector's. Other data would make it first.
     missed = 1 - captured.given.values / captured.values
     return bool(deficit.max() <= 2 * max(missed.max(), 0) ** 0.75)
+
+
+def _are_unfinished_vectors(tester: HypothesisTester, others: Hypothesis, name: str | None) -> bool:
+    """The components are unit vectors that have turned by a small angle θ, as in NIPALS.
+
+    That changes the eigenvalues by θ² only, where other data would change them by θ. Without
+    eigenvalues, the first component must have turned toward the second, as powers leave it.
+    """
+    if "components" not in tester.names or tester.fit("components", others).holds:
+        return False
+    found, *further = tester.comparisons("components", others)
+    judged = found.informative & np.isfinite(found.magnitudes)
+    angle = np.max((found.error / found.scale)[judged], initial=0)
+    lengths = np.linalg.norm(found.given.values, axis=1)
+    is_unit = (abs(lengths - found.scale) <= found.bound + found.rounding_error)[judged].all()
+    if not (further and is_unit and 0 < angle < SMALL_ANGLE):
+        return False
+    if name is None:
+        vectors = decompose.vectors(tester.recipe("components", others))
+        turn = abs(vectors @ (found.given.values[0] - found.values[0]))
+        return bool(len(turn) > 2 and turn[1] > 0.9 * np.linalg.norm(turn) > found.bound[0])
+    values = tester.comparison(name, others)
+    return bool((values.error <= values.bound + 4 * angle**2 * values.values.max()).all())
 
 
 def _are_unfinished_scores(tester: HypothesisTester, others: Hypothesis) -> bool:
@@ -91,16 +120,19 @@ def _decomposition_is_off(tester: HypothesisTester, others: Hypothesis) -> bool:
 def _accuracy(changes: Changes) -> str:
     share = changes[decompose.APPROXIMATE]
     remark = " That is tiny, and matters to no analysis." if share <= 1e-8 else ""
-    return f"It stops early, with each eigenvalue within {share:g} of its size.{remark}"
+    return (
+        f"It stops early, with each eigenvalue within {share:g} of its size, and each component "
+        f"within {share**0.5:.1g}.{remark}"
+    )
 
 
 CAUSES = [
     Cause(
         "approximate",
         "convention",
-        "A randomized or truncated solver ran: the leading eigenvalues are close, and later ones "
-        "are low. The exact side is right.",
-        [{decompose.APPROXIMATE: share} for share in (1e-12, 1e-8, 1e-4, 0.1, 0.5)],
+        "A randomized or iterative solver stopped early: the leading components are close, and "
+        "later ones less so. The exact side is right.",
+        [{decompose.APPROXIMATE: share} for share in (1e-12, 1e-10, 1e-8, 1e-6, 1e-4, 0.1, 0.5)],
         Cure(
             by_library={
                 "sklearn": ("python", "PCA(svd_solver='full')"),
@@ -109,7 +141,7 @@ CAUSES = [
         ),
         freedom=Freedom.LOOSE,
         affects_all=True,
-        is_possible=lambda tester: fails_in(tester, *EIGENVALUES, "scores"),
+        is_possible=lambda tester: fails_in(tester, *EIGENVALUES, "components", "scores"),
         detail=_accuracy,
         has_evidence=_has_not_converged,
         follow_up=_with_all_components,

@@ -88,7 +88,7 @@ def _is_undefined_past_rank(
     """Every score is a number up to the rank, and some past it are NaN or infinite."""
     if "scores" not in tester.names or source(tester).missing_mask is not None:
         return False
-    finite = np.isfinite(tester.result.figures["scores"].values).all(axis=0)
+    finite = np.asarray(np.isfinite(tester.result.figures["scores"].values).all(axis=0))
     rank = decompose.true_spectrum(tester.recipe("scores", others)).rank
     return bool(finite[:rank].all() and not finite.all() and _is_right_within_rank(tester, others))
 

@@ -1,7 +1,13 @@
 """The causes that change which numbers go into the PCA. `solving` finds their unknowns."""
 
+from dataclasses import replace
+
+from msgspec import structs
+
 from pca_conformance.core.cause import Cause, Cure, Freedom
+from pca_conformance.core.hypothesis import HypothesisTester
 from pca_conformance.core.recipe import Changes
+from pca_conformance.core.request import Request
 
 
 def _described(changes: Changes) -> str:
@@ -18,15 +24,11 @@ def _solved(
     )
 
 
-def _solved_defect(id: str, description: str, example: str) -> Cause:
-    return Cause(
-        id,
-        "defect",
-        description,
-        cure=Cure(example=example),
-        freedom=Freedom.SOLVED,
-        detail=_described,
-    )
+def _in_one_batch(tester: HypothesisTester, request: Request) -> Request | None:
+    if request.options.batch_sizes is None:
+        return None
+    options = structs.replace(request.options, batch_sizes=None, merge_order=None)
+    return replace(request, options=options)
 
 
 ROWS_DROPPED = _solved(
@@ -97,11 +99,15 @@ COMPONENT_SCALE = _solved(
     "scores",
     vegan=("r", "scores(fit, scaling = 0)"),
 )
-BATCH_MERGE = _solved_defect(
+BATCH_MERGE = Cause(
     "batch-merge",
+    "defect",
     "The statistics of batches were combined wrongly. Means must be weighted by the sizes of "
     "their batches, and the variance must include the differences between those means.",
-    "variance",
+    cure=Cure(example="variance"),
+    freedom=Freedom.SOLVED,
+    detail=_described,
+    follow_up=_in_one_batch,
 )
 OTHER_INPUT = Cause(
     "other-input",

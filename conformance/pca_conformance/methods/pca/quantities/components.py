@@ -24,9 +24,9 @@ def _components(recipe: Recipe, result: Result, name: str) -> Iterator[Compariso
     if count > max(matrix.n, matrix.p):
         raise ShapeError(f"has {count:,} rows, more than the data has rows or columns")
     if recipe[present.EIGENVECTOR_ROWS]:
-        rows, bound = present.mistaken_vectors(recipe, count)
+        mistaken, bound = present.mistaken_vectors(recipe, count)
         ones = np.ones(count)
-        yield Comparison(name, figures, rows[:, :width], bound * ones, ones, axis=1)
+        yield Comparison(name, figures, mistaken[:, :width], bound * ones, ones, axis=1)
         return
     weights, whole = present.component_weights(recipe), width == matrix.p
     basis = decompose.vectors(recipe)[: len(weights), :width]
@@ -155,7 +155,7 @@ QUANTITIES = [
         ),
         aliases=[
             "^component matrix ?a?$|^species scores|^factor pattern$",
-            "rotation|coeff|(?<!ss )loadings|eigenvectors|vectors|(component|pattern) matrix ?a?",
+            "rotation|coeff|(?<!ss )loadings|eigenvectors|e(ig(en)?)? ?vec(tor)?s?|vectors|(component|pattern) matrix ?a?",
             r"(?<!of )(?<!n )(?<!\d )components",
             "(^|model |varm )pcs?$|^variables?( the .*)?$|var coord|projection|proj",
             "^v[th]?( factor)?$",

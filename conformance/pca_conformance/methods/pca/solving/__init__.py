@@ -7,7 +7,7 @@ import numpy as np
 from pca_conformance.core.cause import Stack
 from pca_conformance.core.hypothesis import HypothesisTester
 from pca_conformance.methods.pca.solving import centers, columns, entries, rows, scales, z_scores
-from pca_conformance.methods.pca.solving.batches import merged_wrongly
+from pca_conformance.methods.pca.solving.batches import merged_wrongly, with_one_batch
 from pca_conformance.methods.pca.solving.clipping import clipped
 from pca_conformance.methods.pca.solving.eigenvector_rows import eigenvector_rows
 from pca_conformance.methods.pca.solving.factors import with_factors
@@ -55,6 +55,10 @@ def _rounds(
             z_scores.from_z_scores(each, tester) if has_z else scales.named_scalers(each, observed)
         )
 
+    if tester.asked[read.BATCH_SIZES]:  # All else has been checked in one batch.
+        yield with_one_batch(data, observed, tester.asked)
+        yield merged_wrongly(data, observed, tester)
+        return
     yield scaled(data)
     yield scales.scaled_otherwise_for_scores(data, observed, tester)
     yield _as_they_are(entries.transformed(data, only_usual=False), observed)

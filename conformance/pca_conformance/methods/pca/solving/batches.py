@@ -7,6 +7,7 @@ import numpy as np
 
 from pca_conformance.core.hypothesis import HypothesisTester
 from pca_conformance.core.recipe import Recipe
+from pca_conformance.core.request import batch_starts
 from pca_conformance.methods.pca.catalog import QUANTITIES
 from pca_conformance.methods.pca.causes.inputs import BATCH_MERGE
 from pca_conformance.methods.pca.quantities.moments import VARIANCE_FORMULA
@@ -28,8 +29,12 @@ _SIZES = (
 )  # fmt: skip
 
 
-def _partitions(n: int, is_large: bool) -> Iterator[tuple[Index, str]]:
+def _partitions(recipe: Recipe) -> Iterator[tuple[Index, str]]:
     """Yields the first row of each batch."""
+    n, is_large = recipe.data.n, recipe.data.is_large
+    if fed := recipe[read.BATCH_SIZES]:
+        yield np.array(batch_starts(fed, n)), "the batches that it was fed"
+        return
     for parts in range(2, min(11, n // 2 + 1)):
         sizes = np.full(parts, n // parts) + (np.arange(parts) < n % parts)
         yield np.cumsum(sizes) - sizes, f"{parts} equal batches"
@@ -69,11 +74,22 @@ def _as_variances(starts: Index, recipe: Recipe) -> tuple[Array, Array]:
     ) * matrix.rms * matrix.spread
 
 
+def with_one_batch(given: Input, observed: Observed, recipe: Recipe) -> Iterator[Proposal]:
+    """Of the batches that it was fed, it has kept only the first or the last."""
+    x, fed = given.x, recipe[read.BATCH_SIZES]
+    batches = np.split(np.arange(len(x)), batch_starts(fed, len(x))[1:]) if fed else []
+    for rows, which in zip(batches[:1] + batches[-1:], ("first", "last"), strict=False):
+        step = Described(lambda x, rows=rows: x[rows], f"It keeps only the {which} batch.")
+        y = x[rows]
+        misfit = min(observed.misfit(y, each, rows) for each in plain_divisors(y))
+        yield Proposal(misfit, given.then(y, variant(BATCH_MERGE, {read.ROWS_USED: step})))
+
+
 def merged_wrongly(
     given: Input, observed: Observed, tester: HypothesisTester
 ) -> Iterator[Proposal]:
     x, figures = given.x, tester.result.figures
-    for starts, batches in _partitions(len(x), tester.asked.data.is_large):
+    for starts, batches in _partitions(tester.asked):
         stack, misfit = [], 0.0
         if "mean" in tester.failing:
             mean = _means(x, starts).mean(axis=0)

@@ -20,7 +20,7 @@ from pca_conformance.methods.pca.solving.proposal import (
 )
 from pca_conformance.methods.pca.solving.scales import regression
 from pca_conformance.methods.pca.stages import present
-from pca_conformance.numerics.figures import Array
+from pca_conformance.numerics.figures import Array, Index
 
 _SOLVED = replace(order.EIGENVECTOR_ROWS, freedom=Freedom.SOLVED)
 _MOST_COLUMNS = 300
@@ -53,7 +53,7 @@ def _weights(prepared: Array, observed: Observed) -> list[Array]:
     return [way for way in ways if way.shape[1] <= len(way) == p]
 
 
-def _matched(weights: Array, true: Array) -> tuple[Array, Array]:
+def _matched(weights: Array, true: Array) -> tuple[Index, Array]:
     """Gives each row of weights the nearest true row that is left, with its sign."""
     index, taken = np.zeros(len(true), dtype=np.intp), np.zeros(len(true))
     for at in np.argsort(-np.linalg.norm(weights, axis=1)):

@@ -132,7 +132,8 @@ def _z_scores(given: Array, prepared: Array) -> float:
     one, other = (
         unit_columns(each[corner] - each[corner].mean(axis=0)) for each in (given, prepared)
     )
-    return float(np.nanmean(np.linalg.norm(one - other, axis=0)))
+    distances = np.linalg.norm(one - other, axis=0)
+    return float(np.nansum(distances) / np.isfinite(distances).sum())
 
 
 def _covariance(given: Array, prepared: Array) -> float:

@@ -32,6 +32,10 @@ CENTERED_FIRST = Choice("centered first", False, "reading", costly=True)
 LAYOUT: Choice[Step | None] = Choice("layout", None, "reading", costly=True)
 
 
+BATCH_SIZES: Choice[tuple[int, ...] | None] = Choice("batch sizes", None)
+"""The rows were fed in batches of these sizes. That must change nothing."""
+
+
 @stage()
 def source(recipe: Recipe) -> DataMatrix:
     """Returns the data as it was given."""
