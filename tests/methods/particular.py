@@ -82,6 +82,11 @@ def constant_nan(rng, x):
     return Problem(_with_constant(rng, x, 3.0), faulty.make("constant-nan"), MOMENTS)
 
 
+def constant_one(rng, x):
+    function = _changed(faulty.make(), std=lambda x, r: np.where(r["std"] > 0, r["std"], 1))
+    return Problem(_with_constant(rng, x, 3.0), function, MOMENTS)
+
+
 def constant_noise(rng, x):
     x = _with_constant(rng, x, rng.uniform(0.1, 10))
     is_noisy = x.std(axis=0)[np.ptp(x, axis=0) == 0].all()
@@ -263,6 +268,7 @@ DRAWS = {
     "fraction-strict": fraction_strict,
     "count": count,
     "constant-nan": constant_nan,
+    "constant-one": constant_one,
     "constant-noise": constant_noise,
     "skips-missing": skips_missing,
     "fills-missing": fills_missing,

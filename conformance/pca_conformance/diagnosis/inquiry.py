@@ -141,7 +141,9 @@ class Inquiry:
             for stack in stacks
             if not self.is_hasty
             or all(
-                each.cause.kind == "defect" or each.cause.freedom < Freedom.LOOSE or each.only_widens
+                each.cause.kind == "defect"
+                or each.cause.freedom < Freedom.LOOSE
+                or each.only_widens
                 for each in self.habits.unfamiliar(stack)
             )
         ]

@@ -25,11 +25,11 @@ from pca_conformance.diagnosis.declarations import parse_declarations
 from pca_conformance.diagnosis.evidence import gather_evidence
 from pca_conformance.diagnosis.judgement import Judgement
 from pca_conformance.fixtures.model import Case
-from pca_conformance.judging import Judge
+from pca_conformance.judging import NOTHING, Judge
 from pca_conformance.numerics import signs
 from pca_conformance.numerics.comparison import Comparison
 from pca_conformance.runner.batches import in_batches
-from pca_conformance.runner.count_limit import CountLimit
+from pca_conformance.runner.limits import Limits
 from pca_conformance.runner.pictures import pictures
 from pca_conformance.runner.prepared import SPECTRUM, PreparedFixture
 from pca_conformance.runner.properties import check_properties
@@ -75,7 +75,7 @@ class ImplementationRun:
         self._recognizer = Recognizer(
             method, implementation.name, self._ask_as_it_is, self.profile.keywords
         )
-        self._count_limit = CountLimit(method, self._ask)
+        self._limits = Limits(method, self._ask)
         self._shrinks_all = shrinks_all or keep is not None
         self._shrunk: set[object] = set()
         self._errors_in_a_row = 0
@@ -125,9 +125,11 @@ class ImplementationRun:
     def _ask_within_limit(self, request: Request) -> tuple[Request, Answer]:
         """A truncated solver that refuses to give all components is asked for as many as it can."""
         answer = self._ask(request)
+        if answer.refusal and self._limits.has_none_of(request.quantities):
+            return request, Answer(unsupported=NOTHING)
         if not (answer.refusal and self._judge.takes_count):
             return request, answer
-        if (count := self._count_limit.lowered(request)) is None:
+        if (count := self._limits.lowered(request)) is None:
             return request, answer
         if count == 0:
             return request, Answer(unsupported="it takes only fewer components than this data has")

@@ -48,7 +48,7 @@ class PreparedFixture:
         if not quantities:
             return "none of this case's quantities can be asked of it"
         habitual = Recipe(data, {})
-        for variants in (each.cause.variants for each in declared):
+        for variants in (e.cause.variants for e in declared if e.quantity in (None, *quantities)):
             if variants and not callable(variants):
                 habitual = habitual.changed(variants[0])
         needs_options = any(method.quantities[name].source != "columns" for name in quantities)

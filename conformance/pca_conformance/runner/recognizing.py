@@ -24,7 +24,7 @@ class _Reading:
 
 @dataclass
 class Recognizer:
-    """It decides once, on ordinary data, so that no fault can change what an output is taken for."""
+    """It decides once, on ordinary data, so that an output is the same quantity in every case."""
 
     method: Method
     name: str
@@ -93,11 +93,9 @@ class Recognizer:
             is_symmetric = values.shape == (p, p) and np.allclose(values, values.T)
             axes = "pp" if is_symmetric else "kp" if p in values.shape else None
             likely = [name for name, each in self.method.axes.items() if each == axes]
-        return {
-            output: _Reading(quantity, self._is_transposed(quantity, values, recipe))
-            for quantity in likely[:1]
-            if quantity not in taken
-        }
+        if not likely or likely[0] in taken:
+            return {}
+        return {output: _Reading(likely[0], self._is_transposed(likely[0], values, recipe))}
 
     def _is_transposed(self, quantity: str, values: Array, recipe: Recipe) -> bool:
         """Code that names nothing has promised no orientation either."""
@@ -105,7 +103,7 @@ class Recognizer:
         if values.ndim != 2 or len(axes) != 2 or axes == "pp":
             return False
         if axes[0] == "n":
-            return len(values) != data.n
+            return bool(len(values) != data.n)
         if values.shape != (data.p, data.p):
             return bool(values.shape[1] != data.p)
         true = self.method.quantities[quantity].expected(recipe, data.p).values

@@ -76,7 +76,9 @@ def _traits(request: Request) -> list[str]:
     traits = [key if value is True else f"{key}={value}" for key, value in options.items()]
     if fed:
         sizes = np.diff([*batch_starts(fed, n), n])
-        traits.append(f"batches of {' + '.join(map(str, sizes[:6]))}{' + …' if len(sizes) > 6 else ''} rows")
+        traits.append(
+            f"batches of {' + '.join(map(str, sizes[:6]))}{' + …' if len(sizes) > 6 else ''} rows"
+        )
     if request.new_rows is not None:
         count = len(request.new_rows)
         traits.append("one new row" if count == 1 else f"{count} new rows")

@@ -153,7 +153,7 @@ class Estimator:
 
     @cached_property
     def _takes_rows(self) -> bool:
-        """A method for one row raises if it is given a batch, or keeps arrays of the batch's shape."""
+        """Given a batch, a method for one row raises, or keeps arrays of the batch's shape."""
         if self._feeding == "partial_fit":
             return False
         try:

@@ -1,4 +1,4 @@
-"""Feeding an estimator its rows a batch at a time, and merging the estimators of several batches."""
+"""Feeding an estimator a batch at a time, and merging the estimators of several batches."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -35,7 +35,7 @@ def fit_in_batches(
     batches: Sequence[Any],
     order: MergeOrder | None,
 ) -> Any:
-    """Feeds all batches to one estimator or, given an order, each batch to an estimator of its own."""
+    """Feeds all batches to one estimator or, given an order, each to an estimator of its own."""
     models = [make() for _ in batches] if order else [make()] * len(batches)
     for model, batch in zip(models, batches, strict=True):
         feed(model, batch)

@@ -14,7 +14,6 @@ from pca_conformance.methods.pca.catalog import EIGENVALUES, MOMENTS
 from pca_conformance.methods.pca.causes.shared import fails_in, is_orthonormal
 from pca_conformance.methods.pca.stages import decompose, read
 
-
 SMALL_ANGLE = 0.02
 """Below this, an error of second order is plainly smaller than one of first order."""
 

@@ -83,9 +83,12 @@ CAUSES = [
     Cause(
         "inverse-mean",
         "defect",
-        "The reconstruction leaves out the mean or the scale. That is wrong: it is not in the "
-        "units of the data.",
-        [{reconstruction.RESTORES: restored} for restored in (("scale",), ("mean",), ())],
+        "The reconstruction leaves out the mean, a part of it, or the scale. That is wrong: it is "
+        "not in the units of the data.",
+        [
+            {reconstruction.RESTORES: restored}
+            for restored in (("scale",), ("mean",), (), ("projected mean",))
+        ],
         Cure(example="reconstruction"),
     ),
 ]

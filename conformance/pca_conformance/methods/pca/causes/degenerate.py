@@ -17,7 +17,7 @@ from pca_conformance.methods.pca.causes.shared import (
     noise_like,
     source,
 )
-from pca_conformance.methods.pca.quantities import z_scores
+from pca_conformance.methods.pca.quantities import moments, z_scores
 from pca_conformance.methods.pca.quantities.definition import CONSTANT_NAN
 from pca_conformance.methods.pca.stages import decompose, preprocess
 
@@ -58,6 +58,11 @@ def _without_ties(tester: HypothesisTester, request: Request) -> Request | None:
         return None
     if not fails_in(tester, "components") or is_orthonormal(tester):
         return None
+    vectors = tester.result.figures["components"].values
+    if not any(
+        np.allclose(np.linalg.norm(vectors, axis=at), 1, 1e-3) for at in range(vectors.ndim)
+    ):
+        return None  # Even a general eigensolver gives unit vectors.
     spectrum = decompose.spectrum(tester.recipe())
     has_tied_nulls = matrix.n > matrix.p > spectrum.rank + 1
     if len(set(spectrum.cluster)) == spectrum.resolved and not has_tied_nulls:
@@ -120,6 +125,15 @@ CAUSES = [
         Cure(example="z"),
         affects_all=True,
         follow_up=_without_refused_constants,
+    ),
+    Cause(
+        "constant-one",
+        "convention",
+        "A constant column's std is given as 1, the number that it is divided by, as in "
+        "scikit-learn's scale_. Its true std is 0. The z-scores are the same.",
+        lambda tester: _if_constant(tester, moments.CONSTANT_ONE),
+        Cure(example="std"),
+        action="gives 1 as the std of a constant column",
     ),
     Cause(
         "constant-noise",

@@ -155,7 +155,8 @@ QUANTITIES = [
         ),
         aliases=[
             "^component matrix ?a?$|^species scores|^factor pattern$",
-            "rotation|coeff|(?<!ss )loadings|eigenvectors|e(ig(en)?)? ?vec(tor)?s?|vectors|(component|pattern) matrix ?a?",
+            "rotation|coeff|(?<!ss )loadings|eigenvectors|e(ig(en)?)? ?vec(tor)?s?|vectors"
+            "|(component|pattern) matrix ?a?",
             r"(?<!of )(?<!n )(?<!\d )components",
             "(^|model |varm )pcs?$|^variables?( the .*)?$|var coord|projection|proj",
             "^v[th]?( factor)?$",

@@ -164,7 +164,8 @@ QUANTITIES = [
             "eigenvalues", f"{f.squared(f.leading_singular_values())} / {divisor(f.options.ddof)}"
         ),
         aliases=[
-            "explained variance(?! ratio)|eigenvalues?|e(ig(en)?)? ?val(ue)?s?|latent|^values|^variances?$",
+            "explained variance(?! ratio)|eigenvalues?|e(ig(en)?)? ?val(ue)?s?|latent"
+            "|^values|^variances?$",
             "^total$|principalvars|prinvars|pca variance$|ca eig$",
             "standard deviations?|sdev|stdev",
             "^d$|ss loadings",

@@ -15,6 +15,7 @@ from pca_conformance.numerics.comparison import Comparison
 from pca_conformance.numerics.figures import Array, ShapeError
 
 REPORTS_DIVISORS = Choice("the divisors are reported as the std", False)
+CONSTANT_ONE = Choice("a constant column has the std 1", False)
 VARIANCE_FORMULA: Choice[Callable[[Recipe], tuple[Array, Array]] | None] = Choice(
     "variance formula", None
 )
@@ -61,6 +62,8 @@ def _spread(recipe: Recipe, result: Result, name: str) -> Comparison:
     underflow = preprocess.precision(recipe).underflow
     if recipe[REPORTS_DIVISORS] and (function := recipe[DIVISORS]):
         values = function(values)
+    if recipe[CONSTANT_ONE]:
+        values = np.where(values == 0, 1.0, values)
     if formula := recipe[VARIANCE_FORMULA]:
         variance, error = formula(recipe)
         if name == "variance":
@@ -77,7 +80,9 @@ def _spread(recipe: Recipe, result: Result, name: str) -> Comparison:
     return found
 
 
-_SPREADING = Dependencies(preprocess.std, STD_DDOF, DIVISORS, REPORTS_DIVISORS, VARIANCE_FORMULA)
+_SPREADING = Dependencies(
+    preprocess.std, STD_DDOF, DIVISORS, REPORTS_DIVISORS, CONSTANT_ONE, VARIANCE_FORMULA
+)
 
 QUANTITIES = [
     define(

@@ -83,6 +83,11 @@ def _reconstruction(recipe: Recipe, result: Result, name: str) -> Comparison:
         values += read.raw_rows(recipe, rows) - preprocess.centered_rows(recipe, rows)
     elif "mean" in recipe[RESTORES]:
         values += matrix.mean
+    elif "projected mean" in recipe[RESTORES]:
+        kept = mix @ vectors[: spectrum.resolved]
+        values += matrix.mean @ kept.T @ kept
+        turned = 2 * np.linalg.norm(spectrum.angle[:k]) * np.linalg.norm(matrix.mean)
+        bound += math.sqrt(rows) * float(turned) / spectrum.unit
     errors = preprocess.column_errors(recipe)
     scale = math.sqrt(rows) * np.where(matrix.constant, matrix.rms, matrix.spread)
     return Comparison(

@@ -1,6 +1,6 @@
-"""Finding how many components a truncated solver can be asked for."""
+"""Finding on ordinary data what an implementation has to offer, once it has refused a request."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,20 +12,23 @@ MOST_SPARED = 2
 
 
 @dataclass
-class CountLimit:
+class Limits:
     method: Method
     ask: Callable[[Request], Answer]
 
     @cached_property
-    def spared(self) -> int:
-        """On ordinary data it refuses all counts above min(n, p) less this, and takes that one."""
-        data = self.method.ordinary_data().values
-        quantities = tuple(name for name, axes in self.method.axes.items() if "m" not in axes)
+    def _ordinary(self) -> tuple[int, set[str]]:
+        """It takes counts up to min(n, p) less the first of these, and gives these quantities."""
+        dataset = self.method.ordinary_data()
         for spared in range(MOST_SPARED + 1):
-            options = Options(n_components=min(data.shape) - spared)
-            if self.ask(Request(self.method.name, {"data": data}, options, quantities)).values:
-                return spared
-        return 0
+            options = Options(n_components=min(dataset.values.shape) - spared)
+            request = Request(self.method.name, dataset.inputs, options, (*self.method.axes,))
+            if values := self.ask(request).values:
+                return spared, set(values)
+        return 0, set(self.method.axes)
+
+    def has_none_of(self, quantities: Collection[str]) -> bool:
+        return self._ordinary[1].isdisjoint(quantities)
 
     def lowered(self, request: Request) -> int | None:
         """Returns the most that it takes, if that is less than this refused request asked for."""
@@ -33,5 +36,5 @@ class CountLimit:
         asked = options.n_components or min(n - 1, p)
         if options.variance_fraction or asked <= min(n, p) - MOST_SPARED:
             return None
-        most = min(n, p) - self.spared
+        most = min(n, p) - self._ordinary[0]
         return max(most, 0) if asked > most else None
