@@ -4,7 +4,7 @@
     python benchmarks/mutants.py [--write]
 
 A mutant that passes is compared with its original on other inputs. If the two ever differ, it
-counts as missed. This needs `fork`, and takes about five minutes on two cores.
+counts as missed. This needs `fork`, and takes about four minutes on two cores.
 """
 
 import argparse
@@ -37,7 +37,7 @@ from pca_conformance.runner.implementation_run import ImplementationRun
 from pca_conformance.runner.prepared import PreparedFixture
 
 TARGETS = {"plain": "pca", "blocked": "pca", "streaming": "Scaler"}
-WIDEST, SECONDS, BYTES = 300, 30, 4 * 2**30
+WIDEST, SECONDS, BYTES = 511, 30, 4 * 2**30
 """Wider fixtures are left out for speed. That can only lower the count of mutants caught."""
 OTHER_SEEDS = range(150)
 

@@ -4,7 +4,7 @@ entries:
       [five-by-three, retained-fraction, wide, square, two-rows, constant-all, constant-five,
       slow-decay, slow-decay-wide, ties, ties-all, ties-near-1e-12, ties-near-1e-6,
       images-column-major, images-row-major]
-    causes: [unexplained]
+    causes: [inverse-mean]
     reason: >-
       With fewer components than columns, reverse_transform restores only the part of the mean
       that lies along them. Compute scores @ components + mean yourself.
