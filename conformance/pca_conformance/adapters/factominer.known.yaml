@@ -12,7 +12,8 @@ entries:
       reconst divides by each component's standard deviation, and gives NaN if that is 0. Keep no
       more components than the rank.
     versions: ["2.13"]
-  - fixture: [null-components]
+  - fixture: [null-components, generated-34x31]
+    causes: [null-component, unexplained]
     reason: >-
       A component whose singular value is below 1e-15 is multiplied by it, so a null component has
       a length near 0, not 1. Keep no more components than the rank.
@@ -27,4 +28,10 @@ entries:
     causes: [range]
     reason: >-
       Squares overflow or underflow for data in units near 1e±160. Rescale such data first.
+    versions: ["2.13"]
+  - fixture: [generated-8x4, generated-34x31, generated-8193x2]
+    causes: [constant-one, unexplained]
+    reason: >-
+      For a constant column, call$ecart.type is 1 or a rounding error, not 0. Drop constant columns
+      first.
     versions: ["2.13"]

@@ -27,3 +27,9 @@ entries:
     causes: [constant-nan]
     reason: pca stops with an index error when every column is constant.
     versions: ["7.3.0"]
+  - fixture: [generated-138x129, generated-5x31, generated-5x50, generated-4x255]
+    causes: [error]
+    reason: >-
+      pca stops with an index error if NumComponents is above the rank that it finds, and with an
+      error in chol on some data with more columns than rows.
+    versions: ["7.3.0"]

@@ -12,8 +12,8 @@ entries:
   - fixture: [retained-fraction, flat-spectrum, lfw]
     causes: [count]
     reason: >-
-      retainedVariance keeps one component too few, so less variance is retained than was asked
-      for. Count the components yourself.
+      retainedVariance keeps one component too few, and never fewer than two. Count
+      the components yourself.
     versions: ["5.1.0"]
   - fixture: [null-component-wide]
     causes: [null-component]
@@ -42,4 +42,16 @@ entries:
     causes: [range]
     reason: >-
       Squares overflow or underflow for data in units near 1e±160. Rescale such data first.
+    versions: ["5.1.0"]
+  - fixture: [generated-7x7, generated-68x65]
+    causes: [approximate, unexplained]
+    reason: >-
+      The eigensolver stops at a fixed threshold, so data in units of 1e-4 loses digits, and in
+      float32 all of them. Rescale it first.
+    versions: ["5.1.0"]
+  - fixture: [generated-15x1, generated-33x1, generated-127x1, generated-257x1,
+      generated-512x1, generated-2049x1]
+    causes: [error]
+    reason: >-
+      retainedVariance keeps at least two components, and so fails an assertion on one column.
     versions: ["5.1.0"]

@@ -29,7 +29,7 @@ _LIKELIEST_FIRST = """sign basis std-divisor-n std-divisor-n-1 cov-divisor-n cov
     unit-scores uncentered-scores percent cumulative fraction-strict rotated image-order
     constant-nan skips-missing float32 precision-loss approximate uncentered global-mean row-mean
     wrong-axis reshape-order unsorted eigenvector-rows unpaired-signs tied-vectors cov-divisor-p
-    ratio-of-kept ratio-of-singular-values count inverse-mean missing constant-noise
+    count ratio-of-kept ratio-of-singular-values inverse-mean missing constant-noise
     integer-overflow range float32-sum cancellation epsilon refit mutates-input null-component"""
 
 
