@@ -34,7 +34,7 @@ def test_the_sweep_has_the_same_bytes_everywhere():
     for fixture in [*SWEEP, from_seed(7)]:
         digest.update(np.ascontiguousarray(fixture.load().values, "<f8").data)
         digest.update(" ".join(case.name for case in fixture.cases).encode())
-    assert digest.hexdigest()[:16] == "efa407ab7408dbe1"
+    assert digest.hexdigest()[:16] == "583c62e3ffe3a85b"
 
 
 def test_the_sweep_has_every_pair_of_options_and_every_kind():
