@@ -37,7 +37,7 @@ def differences(report):
 
 def test_every_cause_has_a_faulty_implementation():
     own_tests = {"sign", "basis", "null-component", "nondeterministic", "eigenvector-rows"}
-    own_tests |= {"precision-loss", "fills-missing", "inverse-whiten"}
+    own_tests |= {"precision-loss", "fills-missing", "inverse-whiten", "constant-one"}
     solved = {id for id, cause in METHOD.causes.items() if cause.freedom == Freedom.SOLVED}
     assert {*faulty.CONVENTIONS, *faulty.DEFECTS, *own_tests, *solved} == set(METHOD.causes)
 

@@ -15,6 +15,7 @@ from pca_conformance.core.report import (
     Report,
     SmallestInput,
 )
+from pca_conformance.fixtures.model import GENERATED
 from pca_conformance.methods.pca.catalog import QUANTITIES
 
 LABELS = ("pass", "convention", "fail", "error", "known", "unsupported")
@@ -99,7 +100,7 @@ def gaps(report: Report) -> list[str]:
 def losses(results: Iterable[FixtureResult]) -> list[str]:
     """Says how much of the worst quantity is right, in each fixture that passes but lost digits."""
     found = []
-    for result in results:
+    for result in (result for result in results if not result.fixture.startswith(GENERATED)):
         lost = [check for check in result.checks if check.lost and result.outcome == "pass"]
         if worst := max(lost, key=lambda check: check.lost, default=None):
             found.append(f"{result.fixture} ({worst.quantity}: {worst.confirmed} of {worst.count})")
@@ -133,7 +134,12 @@ def conventions(info: ImplementationInfo, results: list[FixtureResult]) -> list[
         for case in result.cases:
             for convention in case.declared:
                 fixtures.setdefault(convention, []).append(result.fixture)
-    return [*info.conventions, *(f"{c} (on {some(names, 1)})" for c, names in fixtures.items())]
+    return [*info.conventions, *(f"{c} ({_where(names)})" for c, names in fixtures.items())]
+
+
+def _where(fixtures: list[str]) -> str:
+    named = [name for name in fixtures if not name.startswith(GENERATED)]
+    return f"on {some(named, 1)}" if named else "at times"
 
 
 def libraries(info: ImplementationInfo) -> str:

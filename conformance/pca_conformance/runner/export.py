@@ -77,7 +77,9 @@ class _Writer:
         names = () if isinstance(request, str) else request.quantities
         if METHOD.may_refuse(recipe):  # The PCA of data with missing entries is NaN, or a refusal.
             names = tuple(name for name in names if name in MOMENTS)
-        entry: dict[str, Any] = {"name": case.name, "options": msgspec.structs.asdict(options)}
+        keywords = msgspec.structs.asdict(options)
+        del keywords["batch_sizes"], keywords["merge_order"]  # They change no expected value.
+        entry: dict[str, Any] = {"name": case.name, "options": keywords}
         k = options.n_components or min(data.n - 1, data.p)
         if options.variance_fraction is not None and set(names) - set(MOMENTS):
             k = acceptable_counts(recipe)[0]
