@@ -9,6 +9,7 @@ import numpy as np
 from pca_conformance.core.cause import LANGUAGES
 from pca_conformance.core.general_causes import SIGN
 from pca_conformance.core.method import Method
+from pca_conformance.core.threads import threads_for
 from pca_conformance.diagnosis.candidates import ids
 from pca_conformance.diagnosis.evidence import Evidence, evidence_of_signs, gather_evidence
 from pca_conformance.diagnosis.findings import finding, in_order_of_cure
@@ -36,6 +37,7 @@ def explain_given(given: Given, data: Any, **settings: Any) -> Explanation:
     with np.errstate(all="ignore"):
         problem = Problem.read(method, data, **settings)
         side = given.load(method, problem)
+    with np.errstate(all="ignore"), threads_for(problem.data):
         if not settings.get("samples_in_columns") and side.contents.kind == "file":
             problem.turn_if_needed([side])
         side.judge(problem)

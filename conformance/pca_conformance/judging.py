@@ -60,7 +60,7 @@ class Judge:
                 self.method.recipe_for(data, options),
                 unchecked=inferred,
             )
-            tried.append(judgement := self._judge(with_declarations(tester, self.declared)))
+            tried.append(judgement := self._judge_in_hand(with_declarations(tester, self.declared)))
             if judgement.outcome != "fail" or judgement.explanations:
                 return check_later_rows(judgement)
         return tried[0]
@@ -85,7 +85,10 @@ class Judge:
             tester = self._with_conventions(tester, answer)
         except InputError as error:
             return Judgement("error", tester, f"bad answer: {error}")
-        judgement = self._judge(tester, answer.refusal, request, limit, inspect)
+        if self.ask or tester.refused:
+            judgement = self._judge(tester, answer.refusal, request, limit, inspect)
+        else:
+            judgement = self._judge_in_hand(tester)
         is_nonsense = any(
             c.error == sys.float_info.max for c in judgement.checks if c.status == "beyond"
         )
@@ -113,6 +116,13 @@ class Judge:
         if not tester.names:
             return Judgement("unsupported", tester)
         return measure(self._with_conventions(tester, answer), assumed)
+
+    def _judge_in_hand(self, tester: HypothesisTester) -> Judgement:
+        judgement = self._judge(focused := self.method.focus(tester))
+        is_open = judgement.outcome == "fail" and not judgement.explanations
+        if is_open and self.method.wants_everything(focused):
+            return self._judge(tester)
+        return judgement
 
     def _judge(
         self,

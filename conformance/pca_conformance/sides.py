@@ -94,7 +94,7 @@ class Problem:
                         return
                     matrices[axes].append(array)
         scores, components = ([each.figures for each in matrices[axes]] for axes in ("nk", "kp"))
-        if self.data.is_streamed:
+        if self.data.is_streamed or not (scores or components):
             return
         turned = PreparedData(arranging.with_samples_in_rows(self.data.dataset), self.data.name)
         if arranging.has_samples_in_columns(self.data.dataset, scores, components) or (
@@ -112,7 +112,9 @@ class Problem:
 def _new_rows(
     source: Any, dataset: Dataset, columns: Sequence[str] | None, in_columns: bool
 ) -> Any:
-    rows = np.asarray(read_data(source, columns=columns, least_rows=1).values)
+    rows = read_data(source, columns=columns, least_rows=1).values
+    if not isinstance(rows, np.ndarray):
+        raise InputError("the new rows are too many to hold in memory; give some of them")
     rows = rows.T if in_columns else rows
     if rows.shape[1] != dataset.values.shape[1]:
         raise InputError(

@@ -11,6 +11,7 @@ import numpy as np
 from pca_conformance.core.errors import InputError
 from pca_conformance.core.report import Finding, FixtureResult
 from pca_conformance.core.request import Request
+from pca_conformance.core.threads import threads_for
 from pca_conformance.diagnosis.candidates import ids
 from pca_conformance.diagnosis.declarations import parse_declarations
 from pca_conformance.diagnosis.evidence import Evidence, gather_evidence
@@ -110,7 +111,7 @@ def _assert_right(
         raise AssertionError(f"bad result: {error}") from None
     judge = Judge(METHOD, parse_declarations(METHOD, declare), takes_count=bool(asked.n_components))
     request = Request(METHOD.name, data.dataset.inputs, asked, tuple(QUANTITIES))
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), threads_for(data):
         judgement = judge.judge_answer(data, request, answer)
         evidence = gather_evidence(METHOD, judgement, ["python"], every_quantity=True)
     if judgement.outcome == "unsupported":
@@ -165,7 +166,9 @@ def conformance_tests(
             worker = resolve(implementation, timeout=timeout)
             config.add_cleanup(worker.close)
             config.stash[started] = ImplementationRun(METHOD, worker, declare)
-        result = config.stash[started].check(PreparedFixture(METHOD, fixture))
+        prepared = PreparedFixture(METHOD, fixture)
+        with threads_for(prepared.data):
+            result = config.stash[started].check(prepared)
         excuse_shipped(config.stash[started], [result], [fixture.name] if fixture.builtin else [])
         return result
 

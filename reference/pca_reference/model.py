@@ -10,7 +10,7 @@ from pca_reference.fast.blocks import Centered, arithmetic, pairwise
 from pca_reference.fast.columns import Columns, measure
 from pca_reference.fast.gram import EPSILON, Gram
 from pca_reference.fast.merging import Summary, summarize_block
-from pca_reference.fast.routes import center, decompose
+from pca_reference.fast.routes import center, decompose, leading
 from pca_reference.inputs import (
     Array,
     Rows,
@@ -130,7 +130,7 @@ def pca(
     each column by its std, with divisor n − `scale_ddof`. `whiten` gives scores of unit variance.
     """
     _check_options(n_components, variance_fraction, scale=scale, whiten=whiten)
-    columns, matrix = _prepare(x, scale_ddof if scale else None)
+    columns, matrix = _prepare(x, scale_ddof if scale else None, n_components)
     n, p = columns.n, len(columns.mean)
     divisor = columns.divisor(ddof)
     if n < 2:
@@ -152,7 +152,9 @@ def pca(
         return min(rank, 1 + int(np.searchsorted(np.cumsum(shares(values)), enough)))
 
     fraction = float(variance_fraction or 1)
-    values, components = decompose(matrix, count_for_fraction if fraction < 1 else most, rank=rank)
+    keep = count_for_fraction if fraction < 1 else most
+    found = leading(matrix, columns, most) if n_components else None
+    values, components = found or decompose(matrix, keep, rank=rank)
     values = values[: len(components)]
     if variance_fraction == 1:  # Shares below ε vanish from a running sum, but still count.
         k = max(1, _rank(values, n, p))
@@ -186,11 +188,13 @@ def _measure_all(x: Rows) -> Columns:
     return pairwise(Columns.merge, map_blocks(lambda block: measure(block)[0], x))
 
 
-def _prepare(x: Rows | Summary, scale_ddof: int | None) -> tuple[Columns, Centered | Gram]:
+def _prepare(
+    x: Rows | Summary, scale_ddof: int | None, k: object
+) -> tuple[Columns, Centered | Gram]:
     """Return the moments, and a matrix with the cross products of the centered and scaled data."""
     if not isinstance(x, Summary):
         if not is_stream(x):
-            return next(map_blocks(lambda matrix: center(matrix, scale_ddof), x))
+            return next(map_blocks(lambda matrix: center(matrix, scale_ddof, k), x))
         x = summarize(x)
     scale = None if scale_ddof is None else x.columns.scale(scale_ddof, "scale_ddof")
     return x.columns, Centered(x.factor, scale=scale)

@@ -16,6 +16,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return _run_command(argv)
     except KeyboardInterrupt:
+        if argv is None:  # A thread that is inside LAPACK would hold up Python's own exit.
+            os._exit(130)
         return 130
     except BrokenPipeError:  # the reader stopped early, as `head` does
         return 141

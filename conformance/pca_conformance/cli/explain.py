@@ -1,10 +1,12 @@
 """`pca-conformance explain` and `pca-conformance compare`."""
 
 from argparse import Namespace
+from functools import partial
 from typing import Any
 
 from pca_conformance import comparing, explaining
 from pca_conformance.cli import outputs
+from pca_conformance.cli.waiting import wait_for
 from pca_conformance.core.errors import InputError
 from pca_conformance.reports.comparison import Comparison
 from pca_conformance.reports.json import to_json
@@ -42,13 +44,22 @@ def explain(arguments: Namespace) -> int:
     if count == 1:
         if arguments.html or arguments.strict:
             raise InputError("--html and --strict go with two results")
-        explanation = explaining.explain_given(sides[0], arguments.data, **_settings(arguments))
+        explanation = wait_for(
+            partial(explaining.explain_given, sides[0], arguments.data, **_settings(arguments))
+        )
         outputs.write([(arguments.json, to_json(explanation))], explanation.lines())
         return {"match": 0, "unconfirmed": 2}.get(explanation.verdict, 1)
     if sides[0].name and sides[0].name == sides[1].name:
         raise InputError("the two results need different names")
-    report = comparing.explain_both(
-        sides[0], sides[1], arguments.data, strict=arguments.strict, **_settings(arguments)
+    report = wait_for(
+        partial(
+            comparing.explain_both,
+            sides[0],
+            sides[1],
+            arguments.data,
+            strict=arguments.strict,
+            **_settings(arguments),
+        )
     )
     _write(report, arguments)
     are_judged_alike = len({side.verdict for side in report.sides}) < 2
@@ -60,7 +71,8 @@ def explain(arguments: Namespace) -> int:
 
 def compare(arguments: Namespace) -> int:
     outputs.check([arguments.json, arguments.html], [arguments.a, arguments.b, arguments.data])
-    report = comparing.compare(
+    work = partial(
+        comparing.compare,
         arguments.a,
         arguments.b,
         data=arguments.data,
@@ -68,7 +80,7 @@ def compare(arguments: Namespace) -> int:
         timeout=arguments.timeout,
         **_settings(arguments),
     )
-    _write(report, arguments)
+    _write(report := wait_for(work), arguments)
     return 0 if report.agree else 1
 
 

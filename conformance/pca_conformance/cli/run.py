@@ -4,6 +4,7 @@ import math
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from msgspec import structs
 
 from pca_conformance.cli import baselines, outputs
 from pca_conformance.cli.settings import Settings, read_settings
+from pca_conformance.cli.waiting import wait_for
 from pca_conformance.comparing.implementations import by_their_causes, by_their_numbers
 from pca_conformance.core.errors import InputError
 from pca_conformance.core.report import Report
@@ -41,7 +43,8 @@ def run(arguments: Namespace) -> int:
     )
     before = baselines.read(settings.baseline, to_update=arguments.update_baseline)
     known = read_ledger(Path(settings.known)) if settings.known else None
-    fixtures, unselected = select(
+    selection = partial(
+        select,
         settings.k,
         everything=bool(settings.all),
         folder=settings.fixtures,
@@ -50,6 +53,7 @@ def run(arguments: Namespace) -> int:
         dask=arguments.dask,
         seed=None if arguments.fuzz else arguments.seed,
     )
+    fixtures, unselected = wait_for(selection)
     timeout = 60 if settings.timeout is None else settings.timeout
     implementations = [resolve(spec, timeout=timeout) for spec in specs]
     # The baseline does not object to what the command line leaves out, only to changed settings.

@@ -9,6 +9,7 @@ from pca_conformance.comparing.results import compare_results, is_right
 from pca_conformance.comparing.scripts import compare_scripts
 from pca_conformance.core.errors import InputError
 from pca_conformance.core.method import Method
+from pca_conformance.core.threads import threads_for
 from pca_conformance.methods import find_method
 from pca_conformance.reports.comparison import Comparison
 from pca_conformance.sides import Given, Problem
@@ -55,6 +56,7 @@ def compare_given(
     with np.errstate(all="ignore"):
         problem = None if data is None else Problem.read(method, data, **settings)
         sides = [given.load(method, problem, timeout) for given in (one, other)]
+    with np.errstate(all="ignore"), threads_for(problem and problem.data):
         if sides[0].name == sides[1].name or not all(side.name for side in sides):
             sides[0].contents.name, sides[1].contents.name = "the first", "the second"
         kinds = {side.contents.kind for side in sides}

@@ -120,7 +120,7 @@ class HypothesisTester:
 
     def fit(self, name: str, hypothesis: Hypothesis = ()) -> Fit:
         recipe = self.recipe(name, hypothesis)
-        if (key := self._key(name, recipe)) not in self._fits:
+        if (key := self.key(name, recipe)) not in self._fits:
             try:
                 self._fits[key] = self._fit(name, recipe, hypothesis)
             except ShapeError:
@@ -134,7 +134,7 @@ class HypothesisTester:
         """
         if self.needs_digits or self.fit(name, before).holds:
             return True
-        if (key := self._key(name, self.recipe(name, before))) not in self._misses:
+        if (key := self.key(name, self.recipe(name, before))) not in self._misses:
             self._misses[key] = self._worst_miss(name, before)
         size, at, error, bound = self._misses[key]
         fit, narrow = self.fit(name, hypothesis), max(error / 8, 2 * bound)
@@ -154,7 +154,8 @@ class HypothesisTester:
     def _first_rows(self) -> Result:
         return replace(self.result, limit=1, first_rows_only=True)
 
-    def _key(self, name: str, recipe: Recipe) -> Hashable:
+    def key(self, name: str, recipe: Recipe) -> Hashable:
+        """Two recipes give this quantity alike if their keys are equal."""
         return name, recipe.restricted(self.quantities[name].depends_on).key
 
     def _fit(self, name: str, recipe: Recipe, hypothesis: Hypothesis) -> Fit:

@@ -7,9 +7,9 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any
 
-from pca_conformance.core.cause import Cause, Cure, Stack
+from pca_conformance.core.cause import Cause, CauseVariant, Cure, Stack
 from pca_conformance.core.dataset import Dataset
-from pca_conformance.core.hypothesis import HypothesisTester, Variant
+from pca_conformance.core.hypothesis import Hypothesis, HypothesisTester, Variant
 from pca_conformance.core.quantity import Quantity
 from pca_conformance.core.recipe import PreparedData, Recipe
 from pca_conformance.core.report import FixtureInfo
@@ -46,6 +46,14 @@ class Method:
     this says why the request cannot be put to it, or gives the empty text."""
     is_worth_trying: Callable[[HypothesisTester, Variant], bool]
     """This tells whether a variant is worth its cost on large data."""
+    is_plausible: Callable[[HypothesisTester, str, Hypothesis], bool]
+    """This quick test may find that a hypothesis cannot reproduce a quantity."""
+    viable: Callable[[HypothesisTester, Sequence[CauseVariant]], list[CauseVariant]]
+    """This leaves out the variants that quick tests show to be in no explanation."""
+    focus: Callable[[HypothesisTester], HypothesisTester]
+    """This has only as much computed as the result needs."""
+    wants_everything: Callable[[HypothesisTester], bool]
+    """This tells whether a result that stays unexplained should be judged without that saving."""
     propose: Callable[[HypothesisTester], Iterator[Stack]]
     """This solves for the unknowns of the input, and yields the causes that would follow."""
     usual_stacks: Callable[[HypothesisTester], Sequence[Stack]]

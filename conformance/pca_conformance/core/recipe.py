@@ -18,7 +18,8 @@ T = TypeVar("T")
 P = ParamSpec("P")
 
 LARGE = 2**18
-"""Data with more entries than this is large, and the search skips its rarest hypotheses."""
+"""Data with more entries than this is large, and the search skips its rarest hypotheses. Where both
+sides are long, fewer entries suffice, because a decomposition costs more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,7 @@ class PreparedData:
         self.n, self.p = dataset.values.shape
         self.is_single = dataset.values.dtype.kind == "f" and dataset.values.dtype.itemsize <= 4
         self.is_streamed = not isinstance(dataset.values, np.ndarray)
-        self.is_large = self.n * self.p > LARGE
+        self.is_large = self.n * self.p * max(1, min(self.n, self.p) / 256) > LARGE
         self.results: dict[object, dict[Hashable, Any]] = defaultdict(dict)
         self.lock = threading.RLock()
 

@@ -152,7 +152,9 @@ def _explained(
     _, arranged = in_one_order(method, recipe.data.dataset, {name: figures})
     arranged = oriented_by_labels(method, recipe.data.dataset, arranged)
     for result, inferred in readings(method, recipe.data, arranged, is_counted=False):
-        tester = HypothesisTester(method.quantities, result, recipe, unchecked=inferred)
+        tester = method.focus(
+            HypothesisTester(method.quantities, result, recipe, unchecked=inferred)
+        )
         stacks = Search(method, tester).search_briefly() if tester.failing else [()]
         if stacks:
             defects = sum(each.cause.kind == "defect" for each in stacks[0])

@@ -6,14 +6,16 @@ from pca_conformance.core.cause import CauseVariant, Freedom, Stack
 from pca_conformance.core.general_causes import PRECISION_LOSS
 from pca_conformance.core.hypothesis import HypothesisTester
 from pca_conformance.core.method import Method
+from pca_conformance.core.progress import say
 from pca_conformance.diagnosis.candidates import candidates
-from pca_conformance.diagnosis.search import Search
+from pca_conformance.diagnosis.search import Search, holds
 from pca_conformance.diagnosis.solved import explain_by_solving
 from pca_conformance.numerics.figures import Figures
 
 
 def explain_numbers(method: Method, tester: HypothesisTester) -> list[Stack]:
     """Returns the shortest stacks of causes that bring every number within its bound."""
+    say("Seeking causes")
     search = Search(method, tester)
     # On large data, one cause of any kind is sought before the long search for a stack.
     if tester.asked.data.is_large:
@@ -71,7 +73,7 @@ def undecided(method: Method, tester: HypothesisTester, stack: Stack) -> list[st
         for each in candidates(method, tester, stack)
         if not each.only_widens
         and each.cause.freedom != Freedom.LOOSE
-        and tester.holds(more := (*stack, each))
+        and holds(method, tester, more := (*stack, each))
         and any(_is_changed(tester, name, stack, more) for name in tester.cheapest_first)
     )
 

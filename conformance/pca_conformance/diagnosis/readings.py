@@ -10,6 +10,7 @@ import numpy as np
 from pca_conformance.core.method import Method
 from pca_conformance.core.recipe import PreparedData
 from pca_conformance.core.result import Result
+from pca_conformance.core.sparse import SparseRows
 from pca_conformance.numerics.figures import Figures
 
 STREAMED_ENTRIES = 2**21
@@ -24,7 +25,7 @@ def readings(
     for choice in itertools.product(*ways):
         result = Result.of(dict(zip(figures, choice, strict=True)), method.axes, partial=True)
         if data.is_streamed:
-            result = _leading_rows(result, max(2, STREAMED_ENTRIES // data.p))
+            result = _leading_rows(data, result, max(2, STREAMED_ENTRIES // data.p))
         if "reconstruction" in figures and "n_components" not in figures and not is_counted:
             rank = _rank(result.figures["reconstruction"])
             if rank and rank != next(iter(result.counts(data.p).values()), 0):
@@ -32,12 +33,13 @@ def readings(
         yield result, ()
 
 
-def _leading_rows(result: Result, count: int) -> Result:
-    """Each long quantity keeps a way to read all of its rows."""
+def _leading_rows(data: PreparedData, result: Result, count: int) -> Result:
+    """Each long quantity keeps a way to read all of its rows. Sparse data gives all its scores."""
+    long = ("np",) if isinstance(data.dataset.values, SparseRows) else ("np", "nk")
     shortened = {
         name: replace(whole.take(slice(count)), blocks=whole.blocks or partial(iter, [whole]))
         for name, whole in result.figures.items()
-        if result.axes[name][:1] == "n" and len(whole.values) > count
+        if result.axes[name] in long and len(whole.values) > count
     }
     return result.with_figures(**shortened)
 

@@ -1,6 +1,6 @@
 """What can still be said of a result that no causes reproduce."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +9,7 @@ from pca_conformance.core.cause import Stack
 from pca_conformance.core.checks import AXIS_NAMES, ranges, to_check
 from pca_conformance.core.hypothesis import HypothesisTester
 from pca_conformance.core.method import Method
+from pca_conformance.core.progress import say
 from pca_conformance.diagnosis.search import BITS_PER_CAUSE, Search
 from pca_conformance.numerics.comparison import Comparison
 from pca_conformance.numerics.figures import Mask, ShapeError
@@ -28,7 +29,19 @@ class Remainder:
 
 
 def find_remainder(method: Method, tester: HypothesisTester) -> Remainder:
-    stack = max(_partial_stacks(method, tester), key=lambda each: _merit(tester, each))
+    say("Describing what differs")
+    merits: dict[Hashable, float] = {}
+
+    def merit(stack: Stack) -> float:
+        """Adds up the shares of entries that are reproduced, where those are most of a quantity."""
+        keys = {name: tester.key(name, tester.recipe(name, stack)) for name in tester.names}
+        for name, key in keys.items():
+            if key not in merits:
+                is_plausible = method.is_plausible(tester, name, stack)
+                merits[key] = _reproduced(tester, name, stack) if is_plausible else 0.0
+        return sum(merits[key] for key in keys.values()) - 1e-3 * len(stack)
+
+    stack = max(_partial_stacks(method, tester), key=merit)
     agreeing = [name for name in tester.names if tester.fit(name, stack).holds]
     differing = next((name for name in tester.names if name not in agreeing), tester.names[0])
     before = [
@@ -72,34 +85,28 @@ def _partial_stacks(method: Method, tester: HypothesisTester) -> Iterator[Stack]
 def _explaining(method: Method, tester: HypothesisTester, names: list[str]) -> Stack:
     """Returns the causes that these quantities alone establish, if there are any."""
     part = replace(tester, unchecked=[name for name in tester.result.figures if name not in names])
-    for stack in Search(method, part).search_briefly()[:1]:
+    is_large = tester.asked.data.is_large
+    search = Search(method, part, leaves_alone=lambda choice: is_large and choice.costly)
+    for stack in search.search_briefly()[:1]:
         bits = sum(part.fit(name, stack).bits for name in part.failing)
         if bits >= SPARE_BITS + BITS_PER_CAUSE * len(stack):
             return stack
     return ()
 
 
-def _merit(tester: HypothesisTester, stack: Stack) -> float:
-    """Adds up the shares of entries that are reproduced, where those are most of a quantity."""
-    total = -1e-3 * len(stack)
-    for name in tester.names:
-        if tester.fit(name, stack).holds:
-            total += bool(tester.fit(name, stack).bits)
-            continue
-        try:
-            comparison = tester.comparison(name, stack)
-        except ShapeError:
-            continue
-        sharp = ~_wrong_entries(comparison) & (
-            comparison.given.rounding_errors < 1e-3 * abs(comparison.values)
-        )
-        if (
-            sharp.mean() >= 0.5
-            and sharp.sum() >= 4 + len(stack)
-            and np.max(comparison.bound / comparison.scale) < 1e-3
-        ):
-            total += sharp.mean() - 0.25
-    return float(total)
+def _reproduced(tester: HypothesisTester, name: str, stack: Stack) -> float:
+    if tester.fit(name, stack).holds:
+        return bool(tester.fit(name, stack).bits)
+    try:
+        comparison = tester.comparison(name, stack)
+    except ShapeError:
+        return 0.0
+    is_precise = comparison.given.rounding_errors < 1e-3 * abs(comparison.values)
+    sharp = ~_wrong_entries(comparison) & is_precise
+    is_narrow = np.max(comparison.bound / comparison.scale) < 1e-3
+    if sharp.mean() >= 0.5 and sharp.sum() >= 4 + len(stack) and is_narrow:
+        return float(sharp.mean() - 0.25)
+    return 0.0
 
 
 def _wrong_entries(comparison: Comparison) -> Mask:

@@ -5,7 +5,7 @@ so the search never tries a cause that cannot matter.
 """
 
 import itertools
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any, TypeAlias
@@ -40,52 +40,61 @@ class Search:
         established: Collection[str] = (),
         can_ask: bool = False,
         fixed: Stack = (),
-        rereads: bool = True,
+        leaves_alone: Callable[[Choice[Any]], bool] = lambda choice: False,
     ) -> None:
         """The `established` causes have been shown on other data, and need no new evidence."""
-        self._tester, self._established = tester, established
-        self._variants = [
+        self._method, self._tester, self._established = method, tester, established
+        self._candidates = [
             variant
             for variant in candidates(method, tester, fixed)
-            if (rereads or all(choice.changes != "reading" for choice in variant.changes))
+            if not any(map(leaves_alone, variant.changes))
             and not (can_ask and variant.cause.needs_follow_up)
-            and (variant.cause.id in established or variant.cause.is_possible(tester))
         ]
         self._excluded = cache(
-            lambda one: {each for each in self._variants if exclude_each_other(tester, one, each)}
+            lambda one: {each for each in self._candidates if exclude_each_other(tester, one, each)}
         )
         self._tested: dict[tuple[str, Stack], tuple[bool, Choices]] = {}
         self._could_go_deeper = False
         self._steps = 0
 
+    def _variants(self, freedom: Freedom = Freedom.LOOSE) -> list[CauseVariant]:
+        """Returns the candidates that are no freer than this, and whose evidence can be there."""
+        return [
+            each
+            for each in self._candidates
+            if each.cause.freedom <= freedom
+            and (each.cause.id in self._established or each.cause.is_possible(self._tester))
+        ]
+
     def search_established(self) -> list[Stack]:
         # A loose cause that widens the bounds would absorb any small error. Its follow-up decides.
         variants = [
             each
-            for each in self._variants
+            for each in self._candidates
             if each.cause.id in self._established
             and not (each.only_widens and each.cause.freedom == Freedom.LOOSE)
         ]
         return self._either_way(variants, len(variants))
 
     def search_among(self, causes: Collection[str]) -> list[Stack]:
-        variants = [each for each in self._variants if each.cause.id in causes]
+        variants = [each for each in self._variants() if each.cause.id in causes]
         return self._shortest(variants, len(causes), per_quantity=False)
 
     def search_one_more(self, others: Stack) -> list[Stack]:
         """Returns the explanations that consist of these causes and one more that is not loose."""
         more = (
             (*others, each)
-            for each in self._variants
-            if each.cause.freedom < Freedom.LOOSE
-            and not any(exclude_each_other(self._tester, each, other) for other in others)
+            for each in self._variants(Freedom.FITTED)
+            if not any(exclude_each_other(self._tester, each, other) for other in others)
         )
-        return self._credible(filter(self._tester.holds, more), ids(others))
+        return self._credible(
+            (stack for stack in more if holds(self._method, self._tester, stack)), ids(others)
+        )
 
     def search_exact(self, most: int = MOST_CAUSES) -> list[Stack]:
         """Returns explanations without loose causes. Those that fit nothing are preferred."""
-        replayed = [each for each in self._variants if each.cause.freedom == Freedom.REPLAYED]
-        fitted = [each for each in self._variants if each.cause.freedom <= Freedom.FITTED]
+        fitted = self._method.viable(self._tester, self._variants(Freedom.FITTED))
+        replayed = [each for each in fitted if each.cause.freedom == Freedom.REPLAYED]
         return self._shortest(replayed, most, per_quantity=False) or self._either_way(fitted, most)
 
     def search_briefly(self) -> list[Stack]:
@@ -93,9 +102,20 @@ class Search:
         return self.search_exact(2 if self._tester.asked.data.is_large else 3)
 
     def search_loose(self, most: int = MOST_CAUSES) -> list[Stack]:
-        return self._either_way(
-            self._variants, min(most, 2 if self._tester.asked.data.is_large else MOST_LOOSE)
-        )
+        """Of a cause's tolerances only the widest is tried. It is narrowed once a stack holds."""
+        every = self._variants()
+        widest = {each.cause.id: each for each in every if each.cause.tolerance}
+        variants = [each for each in every if widest.get(each.cause.id, each) is each]
+        most = min(most, 2 if self._tester.asked.data.is_large else MOST_LOOSE)
+        return self._either_way(self._method.viable(self._tester, variants), most)
+
+    def _narrowed(self, stack: Stack) -> Stack:
+        for wide in (each for each in stack if each.cause.tolerance):
+            for narrow in (each for each in self._candidates if each.cause is wide.cause):
+                tried = tuple(narrow if each is wide else each for each in stack)
+                if self._tester.holds(tried):
+                    return tried
+        return stack
 
     def _either_way(self, variants: Variants, most: int) -> list[Stack]:
         uniform = self._shortest(variants, most, per_quantity=False)
@@ -103,6 +123,8 @@ class Search:
 
     def _shortest(self, variants: Variants, most: int, *, per_quantity: bool) -> list[Stack]:
         """Returns all the equally short explanations, one for each set of ids."""
+        if not variants:
+            return []
         self._steps = 0
         for size in range(1, most + 1):
             self._could_go_deeper = False
@@ -197,7 +219,11 @@ class Search:
 
     def _test(self, name: str, stack: Stack) -> tuple[bool, Choices]:
         if (name, stack) not in self._tested:
-            fit = self._tester.fit(name, stack)
+            tester = self._tester
+            if (stack or tester.assumed) and not self._method.is_plausible(tester, name, stack):
+                relevant = tester.quantities[name].depends_on.under(tester.recipe(name, stack))
+                return self._tested.setdefault((name, stack), (False, relevant))
+            fit = tester.fit(name, stack)
             granted = [e for e in stack if e.only_widens or e.cause.id in self._established]
             holds = fit.holds and self._tester.predicts(name, stack, granted)
             self._tested[name, stack] = holds, fit.relevant
@@ -236,11 +262,17 @@ class Search:
         for stack in stacks:
             key = frozenset(ids(stack))
             if key not in found and _has_evidence(
-                self._tester, stack, {*self._established, *granted}
+                self._tester, stack := self._narrowed(stack), {*self._established, *granted}
             ):
                 found[key] = stack
         freedom = {stack: sum(each.cause.freedom for each in stack) for stack in found.values()}
         return [stack for stack in freedom if freedom[stack] == min(freedom.values())]
+
+
+def holds(method: Method, tester: HypothesisTester, stack: Stack) -> bool:
+    """Tells whether a stack reproduces every quantity. The quick tests come first."""
+    is_plausible = all(method.is_plausible(tester, name, stack) for name in tester.cheapest_first)
+    return is_plausible and tester.holds(stack)
 
 
 def _subsets(stack: Stack) -> Iterator[Stack]:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pca_conformance.core.cause import Freedom, Stack
 from pca_conformance.core.hypothesis import HypothesisTester
 from pca_conformance.core.method import Method
-from pca_conformance.diagnosis.search import BITS_PER_CAUSE, Search
+from pca_conformance.core.progress import say
+from pca_conformance.diagnosis.search import BITS_PER_CAUSE, Search, holds
 
 SPARE_BITS = 12
 """A solved cause must reproduce so many bits more than its unknowns could absorb."""
@@ -14,6 +15,7 @@ MOST_OTHERS = 4
 
 def explain_by_solving(method: Method, tester: HypothesisTester) -> list[Stack]:
     """Returns the best explanation that begins with solved causes, if one holds."""
+    say("Solving for what went in")
     found: list[Stack] = []
     for solved in method.propose(tester):
         if found and {each.cause.id for each in solved} != {
@@ -30,9 +32,9 @@ def explain_by_solving(method: Method, tester: HypothesisTester) -> list[Stack]:
 
 def _completions(method: Method, tester: HypothesisTester, solved: Stack) -> list[Stack]:
     assuming = replace(tester, assumed=[*tester.assumed, *solved])
-    if not assuming.failing:
+    if holds(method, assuming, ()):
         return [solved]
-    search = Search(method, assuming, fixed=solved, rereads=False)
+    search = Search(method, assuming, fixed=solved, leaves_alone=lambda c: c.changes == "reading")
     return [(*solved, *more) for more in search.search_exact(MOST_OTHERS)]
 
 

@@ -31,6 +31,8 @@ class Spectrum:
     """This gives a tighter B for each pair of so many leading components."""
     ties: Array | None = None
     """If set, only components that are truly tied share a cluster, and these are their labels."""
+    is_truncated: bool = False
+    """Only `rank` components were computed. Of the others, only the sum of squares is right."""
 
     @cached_property
     def cluster(self) -> Array:
@@ -38,6 +40,7 @@ class Spectrum:
         if self.ties is not None:
             return self.ties
         gaps = -np.diff(self.sigma**2, append=0.0)
+        gaps = gaps[: self.rank] if self.is_truncated else gaps
         (ends,) = np.nonzero(gaps > bounds.SEPARATION * self.bound)
         return np.searchsorted(ends, np.arange(ends[-1] + 1 if len(ends) else 0)).astype(float)
 

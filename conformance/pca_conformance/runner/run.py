@@ -13,6 +13,7 @@ import numpy as np
 from pca_conformance.core.method import Method
 from pca_conformance.core.report import CaseResult, Finding, FixtureResult, Report
 from pca_conformance.core.request import Answer, Implementation
+from pca_conformance.core.threads import threads_for
 from pca_conformance.diagnosis.declarations import parse_declarations
 from pca_conformance.diagnosis.evidence import Evidence
 from pca_conformance.diagnosis.findings import finding
@@ -102,8 +103,9 @@ def _check(
 ) -> tuple[PreparedFixture, list[FixtureResult]]:
     with np.errstate(all="ignore"):
         prepared = PreparedFixture(method, fixture)
-    checks = [pool.submit(each.check, prepared) for each in runs]
-    return prepared, [done.result() for done in as_completed(checks)]
+    with threads_for(prepared.data):
+        checks = [pool.submit(each.check, prepared) for each in runs]
+        return prepared, [done.result() for done in as_completed(checks)]
 
 
 def _add(report: Report, prepared: PreparedFixture, results: list[FixtureResult]) -> None:

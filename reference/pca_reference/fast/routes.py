@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from pca_reference.fast.blocks import CACHE_BLOCK, Centered, spans
-from pca_reference.fast.columns import Columns, measure
+from pca_reference.fast.columns import Columns, in_range, measure
 from pca_reference.fast.gram import GRAM_LIMIT, Gram, gram
+from pca_reference.fast.truncated import NEAR_ZERO, affordable_passes, leading_svd, product_of
 from pca_reference.fast.wide import WIDE_LIMIT, decompose_by_sample, wide_components
 from pca_reference.inputs import Array, Matrix
 
@@ -16,15 +17,30 @@ def is_small(x: Matrix) -> bool:
     return x.size <= 2048
 
 
-def center(x: Matrix, scale_ddof: int | None = None) -> tuple[Columns, Centered | Gram]:
+def center(
+    x: Matrix, scale_ddof: int | None = None, k: object = None
+) -> tuple[Columns, Centered | Gram]:
     """Measure and center a matrix. If it is large and tall, the same pass gives its Gram matrix."""
-    use_gram = not is_small(x) and len(x) >= x.shape[1]
+    is_truncated = isinstance(k, int | np.integer) and k > 0 and affordable_passes(*x.shape, int(k))
+    use_gram = not is_small(x) and len(x) >= x.shape[1] and not is_truncated
     columns, products = measure(x, products=use_gram)
     scale = None if scale_ddof is None else columns.scale(scale_ddof, "scale_ddof")
     centered = Centered(x, columns.mean, columns.residue, scale)
     if not use_gram:
         return columns, centered
     return columns, Gram(centered, products, columns.unit / (1 if scale is None else scale))
+
+
+def leading(matrix: Centered | Gram, columns: Columns, k: int) -> tuple[Array, Array] | None:
+    """Return only the first k singular values and components, if that is quicker than all."""
+    if isinstance(matrix, Gram) or not (passes := affordable_passes(*matrix.x.shape, k)):
+        return None
+    lengths = columns.lengths
+    if not in_range(lengths.max() ** 4):
+        return None
+    is_near_zero = bool((abs(columns.mean) * columns.n**0.5 <= NEAR_ZERO * lengths).all())
+    found = leading_svd(product_of(matrix, is_near_zero=is_near_zero), len(lengths), k, passes)
+    return found and (found.values, fix_signs(found.vectors))
 
 
 def decompose(
@@ -42,9 +58,9 @@ def decompose(
     if isinstance(matrix, Centered):
         if is_small(matrix.x):
             values, vectors = _lapack(matrix.whole())
-            return values, _fix_signs(vectors[: keep(values) if callable(keep) else keep])
+            return values, fix_signs(vectors[: keep(values) if callable(keep) else keep])
         if keep == rank and (found := decompose_by_sample(matrix, rank)):
-            return found[0], _fix_signs(found[1])
+            return found[0], fix_signs(found[1])
         matrix = gram(matrix)
     values, vectors = matrix.estimate()
     k = keep(values) if callable(keep) else keep
@@ -55,7 +71,7 @@ def decompose(
     if values[count - 1] * GRAM_LIMIT < values[0] and not refined_later:
         values, vectors = _refine(matrix, values, vectors, count)
     components = wide_components(matrix.matrix, values, vectors[:k]) if wide else vectors[:k].copy()
-    return values, _fix_signs(components)
+    return values, fix_signs(components)
 
 
 def _refine(products: Gram, values: Array, vectors: Array, count: int) -> tuple[Array, Array]:
@@ -76,7 +92,7 @@ def _lapack(a: Array) -> tuple[Array, Array]:
     return values, vectors
 
 
-def _fix_signs(components: Array) -> Array:
+def fix_signs(components: Array) -> Array:
     """Make each row's entry of largest magnitude positive, in place. In a tie, the first counts."""
     for span in spans(len(components), 1 + CACHE_BLOCK // 4 // components.shape[1]):
         rows = components[span]

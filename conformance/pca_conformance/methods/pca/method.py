@@ -16,13 +16,19 @@ from pca_conformance.methods.pca import cures
 from pca_conformance.methods.pca.catalog import EIGENVALUES, MOMENTS, QUANTITIES
 from pca_conformance.methods.pca.causes.degenerate import NULL_COMPONENT
 from pca_conformance.methods.pca.causes.inputs import OTHER_INPUT
+from pca_conformance.methods.pca.focusing import focus, wants_all_components
 from pca_conformance.methods.pca.next_output import next_output
 from pca_conformance.methods.pca.quantities.definition import CONSTANT_NAN
+from pca_conformance.methods.pca.screening import is_plausible, viable
 from pca_conformance.methods.pca.solving import propose
 from pca_conformance.methods.pca.solving.factors import usual_stacks
 from pca_conformance.methods.pca.solving.other_input import evidence_of_other_input
 from pca_conformance.methods.pca.stages import decompose, preprocess, present, read, select
+from pca_conformance.methods.pca.stages.leading import LEADING
 from pca_conformance.numerics.bounds import EPS32, Precision
+
+MOST_ROTATED = 100
+"""On large data, no more components than this are taken to be rotated."""
 
 _LIKELIEST_FIRST = """sign basis std-divisor-n std-divisor-n-1 cov-divisor-n cov-divisor-n-1
     cov-divisor-1 standardized unstandardized sdev transposed ascending loadings whitened
@@ -83,7 +89,13 @@ def _obstacle(asked: Recipe, declared: Recipe, keywords: Collection[str]) -> str
 def _is_worth_trying(tester: HypothesisTester, variant: Variant) -> bool:
     """On large data, each further decomposition takes a tenth of a second or more."""
     changes, data = variant.changes, tester.asked.data
-    if data.n >= data.p and not any(choice.changes == "reading" for choice in changes):
+    if present.ROTATED in changes:
+        return max(tester.result.counts(data.p).values(), default=0) <= MOST_ROTATED
+    if (
+        tester.asked[LEADING] is None
+        and data.n >= data.p
+        and not any(choice.changes == "reading" for choice in changes)
+    ):
         return True  # One small factor serves them all.
     if changes.get(preprocess.SPREAD, "column") != "column" or changes.get(read.CENTERED_FIRST):
         return set(tester.names) <= set(MOMENTS)
@@ -118,7 +130,7 @@ def _variations(recipe: Recipe, request: Request, takes_new_rows: bool) -> Itera
 def _describe(recipe: Recipe, info: FixtureInfo, with_spectrum: bool) -> None:
     source = read.source(recipe)
     info.offset = source.offset
-    if with_spectrum and source.missing_mask is None:
+    if with_spectrum and source.missing_mask is None and not source.is_sparse:
         spectrum = decompose.spectrum(recipe)
         sigma = spectrum.sigma[: spectrum.rank]
         info.condition = float(sigma[0] / sigma[-1]) if len(sigma) else 0.0
@@ -137,6 +149,10 @@ METHOD = Method(
     may_refuse=lambda recipe: read.source(recipe).missing_mask is not None or recipe[CONSTANT_NAN],
     obstacle=_obstacle,
     is_worth_trying=_is_worth_trying,
+    is_plausible=is_plausible,
+    viable=viable,
+    focus=focus,
+    wants_everything=wants_all_components,
     propose=propose,
     usual_stacks=lambda tester: usual_stacks(
         tester, ["standardized", "std-divisor-n", "cov-divisor-n", "sdev", "transposed"]

@@ -9,9 +9,10 @@ import numpy as np
 from pca_conformance.core.recipe import EXACT_TIES, Dependencies, Recipe
 from pca_conformance.core.result import Result
 from pca_conformance.methods.pca.quantities.definition import define
-from pca_conformance.methods.pca.stages import decompose, present, read, select
+from pca_conformance.methods.pca.stages import decompose, preprocess, present, read, select
 from pca_conformance.methods.pca.stages.decompose import APPROXIMATE
 from pca_conformance.methods.pca.stages.present import LOADINGS, ROTATED, TRANSPOSED
+from pca_conformance.methods.pca.stages.products import Prepared
 from pca_conformance.numerics.alignment import Alignment, finite
 from pca_conformance.numerics.comparison import Comparison, norm
 from pca_conformance.numerics.figures import Array, Figures, Index, Mask, ShapeError
@@ -54,6 +55,7 @@ def _null_components(recipe: Recipe, alignment: Alignment) -> Mask:
     """
     matrix, spectrum, index = read.matrix(recipe), decompose.spectrum(recipe), alignment.index
     null = alignment.unresolved & (not recipe[LOADINGS] and spectrum.resolved > 0)
+    null &= not spectrum.is_truncated
     if recipe[select.ORDER] == "descending" and not recipe[EXACT_TIES]:
         null &= (index >= spectrum.rank) & (matrix.n > matrix.p) | (index >= matrix.n)
     return null
@@ -119,19 +121,24 @@ def _checks_without_gaps(
     yield Comparison("orthogonality", Figures(rows @ rows.T), np.diag(ones), bound, np.ones(()))
     if recipe[ROTATED]:
         return
-    overlap, top = rows @ vectors.T, spectrum.sigma[0] ** 2
+    top = spectrum.sigma[0] ** 2
+    if spectrum.is_truncated:
+        moved = Prepared.of(recipe, preprocess.pca_divisors(recipe)[0] * spectrum.unit).product(
+            rows
+        )
+    else:
+        moved = (rows @ vectors.T * spectrum.sigma**2) @ vectors
     bound = 2 * spectrum.bound * spectrum.sigma[0] / sigma + 2 * rounding * top
     if recipe[select.ORDER] == "unsorted":  # It is not known which unresolved one it stands for.
         bound += np.where(index >= spectrum.resolved, spectrum.null_sigma**2, 0)
     if recipe[APPROXIMATE]:
         captured, bound = (
-            Figures(overlap**2 @ spectrum.sigma**2),
+            Figures(np.sum(moved * rows, axis=1)),
             bound + recipe[APPROXIMATE] * squares,
         )
         yield Comparison("captured_variance", captured, squares, bound, squares)
         return
-    residual = (overlap * spectrum.sigma**2) @ vectors
-    residual -= squares[:, None] * rows
+    residual = np.subtract(moved, squares[:, None] * rows, out=moved)
     yield Comparison("residual", Figures(norm(residual, 1) / top), 0 * ones, bound / top, ones)
 
 

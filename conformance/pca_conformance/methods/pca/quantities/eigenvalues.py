@@ -50,8 +50,12 @@ def _squares(recipe: Recipe, result: Result, name: str) -> tuple[Array, Array, f
         bound = bound + 2 * (turned + spectrum.angle.max(initial=0)) * squares[0]
         squares[rotation.index[live]] = rotation.mix[live] ** 2 @ squares[: spectrum.resolved]
     if name != "singular_values" and recipe[SCORE_VARIANCES]:
-        factor = read.matrix(recipe).factor / preprocess.pca_divisors(recipe)[0] / spectrum.unit
-        squares[:-1] = np.sum((factor @ decompose.vectors(recipe).T) ** 2, axis=0)
+        weights = decompose.vectors(recipe) / preprocess.pca_divisors(recipe)[0] / spectrum.unit
+        matrix = read.matrix(recipe)
+        along = (
+            matrix.centered_times(weights) if spectrum.is_truncated else matrix.factor @ weights.T
+        )
+        squares[: len(weights)] = np.sum(along**2, axis=0)
         bound = bound + 2 * spectrum.angle.max(initial=0) * squares.max()
     return squares, bound, 2 * turned
 

@@ -1,6 +1,7 @@
 """Solving for what went into a PCA. Each proposal is then tested like any other hypothesis."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from pca_conformance.methods.pca.stages import read
 
 WORST_MISFIT = 0.02
 """Two printed digits leave a misfit below this."""
+RIGHT_INPUT = 1e-11
+"""Below this misfit, the data went in as it is."""
 MOST_TESTED = 6
 """So many of the best proposals of each round are tested in full."""
 
@@ -28,10 +31,25 @@ def propose(tester: HypothesisTester) -> Iterator[Stack]:
     if observed is None or matrix.is_streamed or matrix.missing_mask is not None:
         return
     data = Input(np.asarray(matrix.values, dtype=float))
-    for proposals in _rounds(data, observed, tester):
+    worst, rounds = WORST_MISFIT, _rounds(data, observed, tester)
+    if tester.asked.data.is_large and tester.quantities[observed.name].source not in (
+        "columns",
+        "matrix",
+    ):
+        # Only a proposal that fits much better than the data as it is can be worth a decomposition.
+        plain = next(_as_they_are([data], observed)).misfit
+        if plain < RIGHT_INPUT or (plain == np.inf and tester.result.axes[observed.name] == "k"):
+            rounds = iter(
+                [centers.named_centers(data, observed), centers.solved_shift(data, observed)]
+                if _is_shifted(observed)
+                else []
+            )
+        elif not _is_shifted(observed):  # The misfit does not see a shift of the scores.
+            worst = min(worst, plain / 3)
+    for proposals in rounds:
         # Among proposals that fit alike, the one that was made first has the fewest unknowns.
         try:
-            close = [each for each in proposals if each.misfit < WORST_MISFIT]
+            close = [each for each in proposals if each.misfit < worst]
         except np.linalg.LinAlgError:  # These numbers, such as a column of zeros, solve nothing.
             continue
         close.sort(key=lambda each: round(np.log2(each.misfit + 1e-7)))
@@ -39,9 +57,27 @@ def propose(tester: HypothesisTester) -> Iterator[Stack]:
             yield from (each.input.stack, *each.input.alternatives)
 
 
+def _is_shifted(observed: Observed) -> bool:
+    values = observed.values
+    return (
+        observed.name == "scores" and (abs(values.mean(axis=0)) > 1e-3 * values.std(axis=0)).any()
+    )
+
+
 def _as_they_are(inputs: Iterable[Input], observed: Observed) -> Iterator[Proposal]:
     for each in inputs:
         yield Proposal(min(observed.misfit(each.x, d) for d in plain_divisors(each.x)), each)
+
+
+def _logarithms(data: Input) -> Iterator[Input]:
+    """Counts are commonly scaled to one sum first."""
+    count = 1 if data.is_huge else None
+    yield from islice(entries.transformed(data, only_usual=True), count)
+    if data.x.min() >= 0 and (summed := next(entries.row_normalized(data), None)):
+        for multiple in islice(
+            entries.each_multiple(summed, data.x), *((1, 4) if count else (None,))
+        ):
+            yield from islice(entries.transformed(multiple, only_usual=True), count)
 
 
 def _rounds(
@@ -61,41 +97,32 @@ def _rounds(
         return
     yield scaled(data)
     yield scales.scaled_otherwise_for_scores(data, observed, tester)
-    yield _as_they_are(entries.transformed(data, only_usual=False), observed)
+    yield _as_they_are(entries.transformed(data, only_usual=data.is_huge), observed)
     yield _as_they_are(entries.row_normalized(data), observed)
     yield columns.dropped_columns(data, observed, dataset.columns)
     yield clipped(data, observed, tester)
     yield rows.dropped_rows(data, observed, dataset.row_labels)
-    yield merged_wrongly(data, observed, tester)
+    if not data.is_huge or tester.quantities[observed.name].source == "columns":
+        yield merged_wrongly(data, observed, tester)
     # The scores do not show the order of the columns.
     by_variables = Observed.of(tester, without="scores") or observed
     yield columns.reordered_columns(data, by_variables, dataset.columns)
     yield rows.reordered_rows(data, observed)
     yield eigenvector_rows(data, by_variables)
-    if not has_z:
+    if not has_z and not data.is_huge:
         yield centers.named_centers(data, observed)
 
-    def logarithms() -> Iterator[Input]:
-        """Counts are commonly scaled to one sum first."""
-        yield from entries.transformed(data, only_usual=True)
-        if data.x.min() >= 0 and (summed := next(entries.row_normalized(data), None)):
-            for multiple in entries.each_multiple(summed, data.x):
-                yield from entries.transformed(multiple, only_usual=True)
+    def after(each: Input) -> Iterator[Proposal]:
+        """Each logarithm is computed once, for all that commonly follows it."""
+        if len(each.stack) > 1:
+            yield from _as_they_are([each], observed)
+        yield from columns.dropped_columns(each, observed, dataset.columns)
+        if len(each.stack) == 1 and not data.is_huge:
+            yield from scaled(each)
+        if len(each.stack) == 1 or not is_large:
+            yield from clipped(each, observed, tester)
 
-    yield _as_they_are((each for each in logarithms() if len(each.stack) > 1), observed)
-    yield (
-        found
-        for each in logarithms()
-        for found in columns.dropped_columns(each, observed, dataset.columns)
-    )
-    usual = list(entries.transformed(data, only_usual=True))
-    yield (found for each in usual for found in scaled(each))
-    yield (
-        found
-        for each in logarithms()
-        if not is_large or len(each.stack) == 1
-        for found in clipped(each, observed, tester)
-    )
+    yield from map(after, _logarithms(data))
     if not is_large:
         yield _as_they_are(entries.with_solved_offset(data, observed), observed)
     yield scales.solved_scales(data, observed, tester)

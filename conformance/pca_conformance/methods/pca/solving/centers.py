@@ -71,10 +71,12 @@ def solved_shift(given: Input, observed: Observed) -> Iterator[Proposal]:
     x, scores = given.x, observed.values
     if observed.name != "scores" or len(scores) != len(x) or len(x) < 5:
         return
+    if not (abs(scores.mean(axis=0)) > 0.01 * scores.std(axis=0)).any():
+        return
     for divisors in (np.ones(1), safe(x.std(axis=0, ddof=1))):
         prepared, centered = (x - x.mean(axis=0)) / divisors, scores - scores.mean(axis=0)
         misfit = observed.misfit(x, divisors)
-        if misfit < 0.01 and (abs(scores.mean(axis=0)) > 0.01 * scores.std(axis=0)).any():
+        if misfit < 0.01:
             vectors = np.linalg.svd(prepared, full_matrices=False)[2][: scores.shape[1]].T
             if vectors.shape[1] < scores.shape[1]:
                 return

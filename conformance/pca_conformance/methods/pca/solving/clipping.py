@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,14 @@ from pca_conformance.methods.pca.catalog import DECOMPOSITION, MOMENTS
 from pca_conformance.methods.pca.causes import divisors, scaling
 from pca_conformance.methods.pca.causes.inputs import CLIPPED
 from pca_conformance.methods.pca.solving.observed import Observed
-from pca_conformance.methods.pca.solving.proposal import Described, Input, Proposal, safe, variant
+from pca_conformance.methods.pca.solving.proposal import (
+    Described,
+    Input,
+    Proposal,
+    safe,
+    statistics,
+    variant,
+)
 from pca_conformance.methods.pca.stages import preprocess, read
 from pca_conformance.numerics.figures import Array
 
@@ -24,28 +32,34 @@ def clipped(given: Input, observed: Observed, tester: HypothesisTester) -> Itera
     x, recipe = given.x, tester.recipe()
     limits = [
         (low, float(high))
-        for high in (*_USUAL_LIMITS, math.sqrt(len(x)))
+        for high in (_USUAL_LIMITS[:2] if given.is_huge else (*_USUAL_LIMITS, math.sqrt(len(x))))
         for low in (-high, -np.inf)
     ]
     if "z" in tester.names:
         low, high = (float(f(tester.result.figures["z"].values)) for f in (np.min, np.max))
         limits = [(-np.inf, high), (low, np.inf), (low, high)]
+    mean, spread = statistics(x)
+    least, most = x.min(axis=0) - mean, x.max(axis=0) - mean
     for ddof in dict.fromkeys([recipe[preprocess.SCALE_DDOF], 1, 0]):
-        mean, std = x.mean(axis=0), safe(x.std(axis=0, ddof=ddof))
-        z = (x - mean) / std
+        std = safe(spread * math.sqrt(len(x) / (len(x) - ddof)))
+        lowest, highest = (least / std).min(), (most / std).max()
         for low, high in limits:
-            is_cut = (low == -np.inf or z.min() < low - 1e-3) and (
-                high == np.inf or z.max() > high + 1e-3
+            is_cut = (low == -np.inf or lowest < low - 1e-3) and (
+                high == np.inf or highest > high + 1e-3
             )
-            if is_cut or (low == -high and abs(z).max() > high + 1e-3):
-                y = z.clip(low, high)
+            if is_cut or (low == -high and max(-lowest, highest) > high + 1e-3):
                 step = Described(
-                    lambda rows, m=mean, s=std, low=low, high=high: ((rows - m) / s).clip(
-                        low, high
-                    ),
+                    partial(_clip, mean=mean, std=std, low=low, high=high),
                     _text(low, high),
                 )
+                y = step(x)
                 yield Proposal(observed.misfit(y), given.then(y, *_stack(tester, step, ddof)))
+
+
+def _clip(rows: Array, mean: Array, std: Array, low: float, high: float) -> Array:
+    z = rows - mean
+    z /= std
+    return np.clip(z, low, high, out=z)
 
 
 def _text(low: float, high: float) -> str:

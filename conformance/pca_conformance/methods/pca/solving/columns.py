@@ -14,6 +14,7 @@ from pca_conformance.methods.pca.solving.proposal import (
     Proposal,
     named,
     plain_divisors,
+    statistics,
     variant,
 )
 from pca_conformance.methods.pca.solving.scales import regression
@@ -28,12 +29,12 @@ def dropped_columns(
     given: Input, observed: Observed, labels: Sequence[str] | None
 ) -> Iterator[Proposal]:
     x, p = given.x, given.x.shape[1]
-    by_variance, seen = np.argsort(-x.var(axis=0), kind="stable"), set()
-    for kept in _candidates(x, observed, by_variance):
+    by_variance, seen = np.argsort(-statistics(x)[1], kind="stable"), set()
+    for kept in _candidates(given, observed, by_variance):
         if not 0 < len(kept) < p or kept.tobytes() in seen:
             continue
         seen.add(kept.tobytes())
-        y = x[:, kept]
+        y = np.take(x, kept, axis=1)
         misfit = min(observed.misfit(y, divisors) for divisors in plain_divisors(y))
         if misfit > 0.05:
             continue
@@ -56,19 +57,22 @@ def dropped_columns(
         yield Proposal(misfit, given.then(y, variant(COLUMNS_DROPPED, {read.COLUMNS: step}, bits)))
 
 
-def _candidates(x: Array, observed: Observed, by_variance: Index) -> Iterator[Index]:
+def _candidates(given: Input, observed: Observed, by_variance: Index) -> Iterator[Index]:
+    x = given.x
     every, values = np.arange(x.shape[1]), observed.values
     counts: Sequence[int] = [count for count in _ROUND_COUNTS if count < len(every)]
     if observed.name in ("components", "z", "covariance", "std", "variance", "mean"):
         counts = [size for size in values.shape if size < len(every)]
         yield from (part for count in counts for part in (every[:count], every[-count:]))
-    elif observed.name == "scores" and len(values) == len(x):
+    elif observed.name == "scores" and len(values) == len(x) and not given.is_huge:
         counts = [
             _best_count(x[:, by_variance], values, each)
             for each in plain_divisors(x[:, by_variance])
         ]
     for count in counts:
-        yield from (np.sort(by_variance[:count]), by_variance[:count])
+        yield np.sort(by_variance[:count])
+        if observed.name != "scores":  # Scores do not show the order of the columns.
+            yield by_variance[:count]
     if len(every) <= _MOST_TRIED_SINGLY:
         yield from (np.delete(every, at) for at in every)
         yield from (
@@ -101,7 +105,7 @@ def reordered_columns(
     given: Input, observed: Observed, labels: Sequence[str] | None
 ) -> Iterator[Proposal]:
     x, p = given.x, given.x.shape[1]
-    if p > 2000 or min(x.shape) > 500:
+    if p > 2000 or min(x.shape) > 400:
         return
     for theirs, ours, is_square in _profiles(x, observed):
         distances = (

@@ -17,13 +17,14 @@ from pca_conformance.methods.pca.solving.proposal import (
     variant,
 )
 from pca_conformance.methods.pca.stages import read
+from pca_conformance.numerics.comparison import norm
 from pca_conformance.numerics.figures import Array
 
 _BASES = {"log": 1.0, "log2": np.log(2), "log10": np.log(10)}
 
 
 def _by_rows(size: Callable[[Array], Array], factor: float = 1.0) -> Callable[[Array], Array]:
-    return lambda x: x / size(np.asarray(x, dtype=float))[:, None] * factor
+    return lambda x: x / (size(np.asarray(x, dtype=float)) / factor)[:, None]
 
 
 def _row_std(rows: Array, ddof: int) -> Array:
@@ -36,7 +37,7 @@ def row_normalized(given: Input) -> Iterator[Input]:
         return
 
     def total(rows: Array) -> Array:
-        return np.asarray(abs(rows).sum(axis=1))
+        return np.asarray((rows if rows.min() >= 0 else abs(rows)).sum(axis=1))
 
     def standardized(ddof: int) -> Callable[[Array], Array]:
         return lambda r: (
@@ -57,7 +58,7 @@ def row_normalized(given: Input) -> Iterator[Input]:
         ],
         [
             Described(
-                _by_rows(lambda r: np.linalg.norm(r, axis=1)),
+                _by_rows(lambda r: norm(r, 1)),
                 "Each row was divided by its length, as Normalizer does.",
             )
         ],
@@ -78,7 +79,7 @@ def row_normalized(given: Input) -> Iterator[Input]:
             for ddof in (1, 0)
         ],
     ]
-    for steps in groups:
+    for steps in groups[: 2 if given.is_huge else None]:
         if np.isfinite(changed := steps[0](x)).all():
             stacks = [(variant(ROW_NORMALIZED, {read.ROW_SIZE: step}),) for step in steps]
             yield Input(changed, stacks[0], stacks[1:])
@@ -90,11 +91,18 @@ def each_multiple(given: Input, x: Array) -> Iterator[Input]:
         yield Input(stack[0].changes[read.ROW_SIZE](x) if stack else x, stack)
 
 
+def _log(x: Array, offset: float, base: float) -> Array:
+    """It works in place, because a large array takes longer to allocate than to fill."""
+    y = x + offset
+    np.log(y, out=y)
+    return y if base == 1 else np.divide(y, base, out=y)
+
+
 def _logarithm(given: Input, offset: float, bits: float) -> Input:
     inside = f"x + {offset:.6g}" if offset else "x"
     steps = [
         Described(
-            lambda x, base=base: np.log(x + offset) / base,
+            partial(_log, offset=offset, base=base),
             f"This is the analysis of {name}({inside}).",
         )
         for name, base in _BASES.items()

@@ -11,6 +11,7 @@ from pca_conformance.core.hypothesis import HypothesisTester
 from pca_conformance.methods.pca.causes import divisors, presentation, scaling
 from pca_conformance.methods.pca.causes.inputs import COMPONENT_SCALE, CONSTANT_FACTOR
 from pca_conformance.methods.pca.quantities.definition import FACTORS, FITTED
+from pca_conformance.methods.pca.screening import has_eigenvectors_of
 from pca_conformance.methods.pca.solving.proposal import FITTED_BITS, NAMED_BITS, Described, variant
 from pca_conformance.methods.pca.stages import decompose
 from pca_conformance.numerics.comparison import Comparison
@@ -46,15 +47,16 @@ def with_factors(tester: HypothesisTester) -> Iterator[Stack]:
         tester,
         ["standardized", "unstandardized", "transposed", "sdev", "cov-divisor-n", "std-divisor-n"],
     ):
+        if has_eigenvectors_of(tester, base) is False:
+            continue
+        solved: list[CauseVariant | None] = []
         try:
-            wrong = [
-                tester.comparison(name, base)
-                for name in tester.names
-                if not tester.fit(name, base).holds
-            ]
+            for name in (n for n in tester.cheapest_first if not tester.fit(n, base).holds):
+                solved.append(_solve(tester, base, tester.comparison(name, base)))
+                if not solved[-1]:
+                    break
         except ShapeError:
             continue
-        solved = [_solve(tester, base, comparison) for comparison in wrong]
         variants = [each for each in solved if each]
         has_divisor = any("divisor" in each.cause.id for each in base)
         if has_divisor and any(

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pca_conformance.core.hypothesis import HypothesisTester
+from pca_conformance.core.recipe import LARGE
+from pca_conformance.methods.pca.solving.proposal import statistics
 from pca_conformance.numerics.figures import Array, Index
 
 VECTORS = 5
@@ -57,12 +59,26 @@ class Observed:
             values = values[rows]
         if self.name == "mean":
             found = _relative(values, x.mean(axis=0) if center is None else center)
+        elif not np.isfinite(statistics(x)[1]).all():
+            return np.inf
+        elif x.size > LARGE / 8 and (ways := self._whole_vectors(values, x.shape, center is None)):
+            shift = statistics(x)[0] if center is None else center
+            return min(_without_copy(self.name, way, x, shift, divisors) for way in ways)
         else:
-            prepared = (x - (x.mean(axis=0) if center is None else center)) / divisors
+            prepared = (x - (statistics(x)[0] if center is None else center)) / divisors
             found = (
                 _MEASURES[self.name](values, prepared) if np.isfinite(prepared).all() else np.inf
             )
         return float(found) if np.isfinite(found) else np.inf
+
+    def _whole_vectors(
+        self, values: Array, shape: tuple[int, ...], is_centered: bool
+    ) -> list[Array]:
+        """Returns each way to read the values as whole vectors in columns."""
+        if self.name == "scores" and len(values) == shape[0]:
+            return [values[:, :VECTORS] - (values[:, :VECTORS].mean(axis=0) if is_centered else 0)]
+        ways = (values.T, values) if self.name == "components" else ()
+        return [way for way in ways if len(way) == shape[1] > 1]
 
 
 def _relative(given: Array, expected: Array) -> float:
@@ -85,15 +101,37 @@ def unit_columns(matrix: Array) -> Array:
     return np.asarray(matrix / np.linalg.norm(matrix, axis=0))
 
 
+def _without_copy(
+    name: str, vectors: Array, x: Array, center: Array, divisors: Array | float
+) -> float:
+    """This is `_eigenvector_residual` for a large x, which is centered and scaled implicitly."""
+    scale = np.reshape(divisors, (-1, 1))
+
+    def to_rows(columns: Array) -> Array:
+        return np.asarray(x @ (columns / scale) - center @ (columns / scale))
+
+    def to_columns(rows: Array) -> Array:
+        return np.asarray(((rows.T @ x).T - np.outer(center, rows.sum(axis=0))) / scale)
+
+    forward, back = (to_columns, to_rows) if name == "scores" else (to_rows, to_columns)
+    vectors = unit_columns(vectors[:, : min(VECTORS - 1, min(x.shape) - 1) or 1])
+    along = forward(vectors)
+    return float(np.nan_to_num(_residual(vectors, along, back(along)), nan=np.inf, posinf=np.inf))
+
+
 def _eigenvector_residual(vectors: Array, matrix: Array) -> float:
     """Tells how far the columns of `vectors` are from being eigenvectors of matrix·matrixᵀ."""
     vectors = unit_columns(vectors[:, : min(VECTORS, len(matrix) - 1, matrix.shape[1])])
     along = matrix.T @ vectors
+    return _residual(vectors, along, matrix @ along)
+
+
+def _residual(vectors: Array, along: Array, moved: Array) -> float:
     products = along.T @ along
     sizes = np.sqrt(products.diagonal())
     outside = (
         (
-            matrix @ along
+            moved
             - vectors @ np.linalg.solve(vectors.T @ vectors + 1e-14 * np.eye(len(sizes)), products)
         )
         / sizes

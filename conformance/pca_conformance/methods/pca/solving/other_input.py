@@ -35,7 +35,7 @@ def evidence_of_other_input(tester: HypothesisTester) -> str:
             f"{valid} But they have {len(scores):,} rows, and no choice of the data's "
             f"{len(x):,} that was tried gives them."
         )
-    if len(x) > 2 * x.shape[1] + 2:
+    if len(x) > 2 * x.shape[1] + 2 and x.shape[1] <= 400:
         design = np.column_stack([(x - x.mean(axis=0)) / plain_divisors(x)[1], np.ones(len(x))])
         left = np.linalg.norm(
             scores - design @ np.linalg.lstsq(design, scores, rcond=None)[0]

@@ -1,5 +1,7 @@
 """What the solvers share: a matrix that may have gone into the PCA, and the causes that give it."""
 
+import threading
+import weakref
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,7 +10,7 @@ import numpy as np
 
 from pca_conformance.core.cause import Cause, CauseVariant, Stack
 from pca_conformance.core.checks import ranges
-from pca_conformance.core.recipe import Changes
+from pca_conformance.core.recipe import LARGE, Changes
 from pca_conformance.numerics.figures import Array, Index, ShapeError
 
 NAMED_BITS = 8
@@ -37,6 +39,11 @@ class Input:
     alternatives: Sequence[Stack] = ()
     """These give multiples of the same matrix, as the bases of a logarithm do."""
     rows: Index | None = None
+
+    @property
+    def is_huge(self) -> bool:
+        """Each proposal then takes long to try, so only the commonest are made."""
+        return self.x.size > 16 * LARGE or min(self.x.shape) > 400
 
     def then(self, x: Array, *variants: CauseVariant) -> "Input":
         others = [(*each, *variants) for each in self.alternatives]
@@ -67,9 +74,29 @@ def safe(divisors: Array) -> Array:
     return np.where(divisors > 0, divisors, 1.0)
 
 
+class _LastStatistics(threading.local):
+    of: "Callable[[], Array | None]" = staticmethod(lambda: None)
+    mean_and_std: tuple[Array, Array]
+
+
+_LAST = _LastStatistics()
+
+
+def statistics(x: Array) -> tuple[Array, Array]:
+    """Returns the means, and the stds with divisor n. Those of the last matrix are remembered."""
+    if _LAST.of() is not x:
+        mean = np.ones(len(x)) @ x / len(x)
+        squares = np.einsum("ij,ij->j", x, x) / len(x)
+        # Squares about zero are the quickest. They keep enough digits unless the mean dwarfs the std.
+        is_accurate = x.size > LARGE / 8 and (mean**2 <= (1 - 1e-6) * squares).all()
+        std = np.sqrt(squares - mean**2) if is_accurate else x.std(axis=0)
+        _LAST.of, _LAST.mean_and_std = weakref.ref(x), (mean, std)
+    return _LAST.mean_and_std
+
+
 def plain_divisors(x: Array) -> list[Array | float]:
     """The PCA of any input may be that of its covariance or that of its correlation."""
-    return [1.0, safe(x.std(axis=0))]
+    return [1.0, safe(statistics(x)[1])]
 
 
 def listed(values: Array, most: int = 12) -> str:

@@ -26,6 +26,7 @@ from pca_conformance.numerics.figures import Array, Index
 MOST_DROPPED = 8
 """At most so many rows are sought one by one."""
 _TRIED_AT_ONCE = 12
+_MOST_EQUATIONS = 200
 
 
 def _misfit(x: Array, observed: Observed, kept: Index) -> float:
@@ -39,7 +40,12 @@ def dropped_rows(
     given: Input, observed: Observed, labels: Sequence[str] | None
 ) -> Iterator[Proposal]:
     x, n = given.x, len(given.x)
-    found = itertools.chain(_by_rule(x, observed), ((kept, "") for kept in _solved(x, observed)))
+    by_rule = (
+        _by_rule(x, observed)
+        if not given.is_huge
+        else [(np.arange(1, n), ""), (np.arange(n - 1), "")]
+    )
+    found = itertools.chain(by_rule, ((kept, "") for kept in _solved(x, observed)))
     for kept, rule in found:
         if len(kept) == n or (misfit := _misfit(x, observed, kept)) > 0.05:
             continue
@@ -100,7 +106,7 @@ def _approximations(x: Array, observed: Observed) -> Iterator[Array]:
     if observed.name == "z":
         yield centered[:, :width]
         return
-    for divisors in plain_divisors(x) if min(x.shape) <= 500 else ():
+    for divisors in plain_divisors(x) if min(x.shape) <= 400 else ():
         left = np.linalg.svd(centered / divisors, full_matrices=False)[0][:, :width]
         yield from (left * signs for signs in itertools.product((1, -1), repeat=width))
 
@@ -167,6 +173,9 @@ def _sparse_solutions(
     x: Array, observed: Observed, effects: Array, total: Array
 ) -> Iterator[Index]:
     """Searches for a few rows whose effects add up to the total. It grows the best sets."""
+    if effects.shape[1] > _MOST_EQUATIONS:  # Some of the equations are enough to tell the rows.
+        some = np.linspace(0, effects.shape[1] - 1, _MOST_EQUATIONS).astype(int)
+        effects, total = effects[:, some], total[some]
     left, sizes, right = np.linalg.svd(effects, full_matrices=False)
     useful = sizes > 1e-6 * sizes[0]
     effects, total = left[:, useful], (right @ total / sizes)[useful]  # Now no direction dominates.

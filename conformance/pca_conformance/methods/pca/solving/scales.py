@@ -21,6 +21,7 @@ from pca_conformance.methods.pca.solving.proposal import (
     listed,
     one_per_column,
     safe,
+    statistics,
     variant,
 )
 from pca_conformance.methods.pca.stages import preprocess, present
@@ -42,8 +43,8 @@ def _with_each_divisor(
     function: Callable[[Array], Array], text: str
 ) -> list[tuple[Callable[[Array], Array], str]]:
     return [
-        (lambda x: function(x.std(axis=0, ddof=1)), text),
-        (lambda x: function(x.std(axis=0)), f"{text}, with the divisor n"),
+        (lambda x: function(statistics(x)[1] * np.sqrt(len(x) / (len(x) - 1))), text),
+        (lambda x: function(statistics(x)[1]), f"{text}, with the divisor n"),
     ]
 
 
@@ -67,7 +68,12 @@ SCALERS: list[list[tuple[Callable[[Array], Array], str]]] = [
     ],
     _BY_VARIANCE,
     _with_each_divisor(np.sqrt, "the square root of its std (Pareto scaling)"),
-    [(lambda x: abs(x).max(axis=0), "its largest absolute value, as MaxAbsScaler does")],
+    [
+        (
+            lambda x: np.maximum(x.max(axis=0), -x.min(axis=0)),
+            "its largest absolute value, as MaxAbsScaler does",
+        )
+    ],
     [(lambda x: abs(x.mean(axis=0)), "its mean"), (lambda x: abs(x.sum(axis=0)), "its sum")],
     [
         (lambda x: np.linalg.norm(x, axis=0), "its length, before centering"),
@@ -83,6 +89,7 @@ SCALERS: list[list[tuple[Callable[[Array], Array], str]]] = [
     ],
 ]
 """The scalers of one group differ only by a factor."""
+_WITHOUT_SORTING = [SCALERS[at] for at in (0, 3, 4, 5, 9)]
 
 
 def scaled_by(
@@ -102,7 +109,7 @@ def scaled_by(
 
 def named_scalers(given: Input, observed: Observed) -> Iterator[Proposal]:
     x = given.x
-    for group in SCALERS:
+    for group in _WITHOUT_SORTING if given.is_huge else SCALERS:
         divisors = safe(np.nan_to_num(group[0][0](x)))
         if observed.name in ("std", "variance"):  # A scaler reports its divisors as its scale.
             misfit = observed.misfit(x, safe(x.std(axis=0)) / divisors)

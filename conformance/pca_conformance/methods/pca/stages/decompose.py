@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 import pca_reference
+from pca_conformance.core.progress import say
 from pca_conformance.core.recipe import (
     EXACT_TIES,
     Choice,
@@ -15,7 +16,8 @@ from pca_conformance.core.recipe import (
     Recipe,
     stage,
 )
-from pca_conformance.methods.pca.stages import preprocess, read
+from pca_conformance.methods.pca.stages import leading, preprocess, read
+from pca_conformance.methods.pca.stages.leading import LEADING
 from pca_conformance.methods.pca.stages.matrix import DataMatrix
 from pca_conformance.methods.pca.stages.preprocess import DIVISORS, SCALE, SPREAD
 from pca_conformance.numerics import bounds
@@ -60,16 +62,13 @@ def _room(data: PreparedData) -> int:
 
 @stage(preprocess.CENTERING, Dependencies(SPREAD, when=SCALE), keeps=_room)
 def _plain_svd(recipe: Recipe, count: int | None) -> tuple[Array, Array, Array]:
-    """The divisor of the std multiplies all columns alike, so one decomposition serves for all."""
-    factor, divisors = preprocess.factor(recipe), np.ones(1)
-    if recipe[SCALE]:
-        spread = preprocess.spread(recipe)
-        divisors = np.where(spread == 0, 1.0, spread)
-        factor = factor / divisors
+    say("Decomposing the data" if recipe.data.is_large else "Seeking causes")
+    factor, divisors = preprocess.factor(recipe), preprocess.plain_divisors(recipe)
+    factor = factor / divisors if recipe[SCALE] else factor
     return *pca_reference.svd(factor, n_components=count), divisors
 
 
-@stage(PREPARING, Dependencies(COV_DDOF, when=read.MISSING), keeps=_room)
+@stage(PREPARING, Dependencies(COV_DDOF, when=read.MISSING), LEADING, keeps=_room)
 def _svd(recipe: Recipe, count: int | None) -> tuple[Array, Array]:
     """Returns the singular values, and `count` right vectors as rows."""
     divisors = preprocess.pca_divisors(recipe)[0]
@@ -77,6 +76,8 @@ def _svd(recipe: Recipe, count: int | None) -> tuple[Array, Array]:
         ddof = recipe[COV_DDOF] if recipe[read.MISSING] != "propagate" else 1
         values, vectors = np.linalg.eigh(cross_products(recipe, ddof))
         return np.sqrt(values[::-1].clip(0)), vectors.T[::-1]
+    if found := leading.few_components(recipe):
+        return found
     if recipe[SCALE] and recipe[DIVISORS]:
         return pca_reference.svd(preprocess.factor(recipe) / divisors, n_components=count)
     sigma, vectors, used = _plain_svd(recipe, count)
@@ -93,7 +94,8 @@ def rounded_spectrum(recipe: Recipe) -> Spectrum:
     """In this spectrum, components that rounding could mix share a cluster."""
     matrix, precision, data = read.matrix(recipe), preprocess.precision(recipe), recipe.data
     # Most hypotheses fail on the values, which on large wide data cost a third of the vectors.
-    sigma = _svd(recipe, 1 if data.is_large and data.n < data.p else None)[0]
+    sigma, known = _svd(recipe, 1 if data.is_large and data.n < data.p else None)
+    is_truncated = leading.few_components(recipe) is not None
     divisors, scale_errors = preprocess.pca_divisors(recipe)
     unit, scaled = 2.0 ** int(np.frexp(sigma[0])[1]), float(scale_errors.max())
     sigma, errors = sigma / unit, preprocess.column_errors(recipe) / divisors / unit
@@ -109,7 +111,8 @@ def rounded_spectrum(recipe: Recipe) -> Spectrum:
     return Spectrum(
         unit=unit,
         sigma=sigma,
-        rank=_rank(sigma, matrix),
+        rank=len(known) if is_truncated else _rank(sigma, matrix),
+        is_truncated=is_truncated,
         bound=bounds.squares(shape, size, squares[0], errors, scaled, precision),
         total_bound=bounds.squares(shape, total, total, errors, scaled, precision),
         errors=errors,
@@ -131,7 +134,8 @@ def true_spectrum(recipe: Recipe) -> Spectrum:
     eps = bounds.Precision(recipe.data.is_single).eps
     stored = eps * math.sqrt(matrix.n) * np.where(matrix.constant, 0, matrix.rms) / divisors
     varying = matrix.spread[~matrix.constant]
-    if rank < min(matrix.n - 1, len(varying)) and varying.max() > 1e6 * varying.min():
+    may_be_higher = not rounded.is_truncated and rank < min(matrix.n - 1, len(varying))
+    if may_be_higher and varying.max() > 1e6 * varying.min():
         # The rank does not depend on the units, and the reference respects each column's own.
         factor = preprocess.factor(recipe)
         sizes = abs(factor).max(axis=0)

@@ -75,12 +75,27 @@ def factor(recipe: Recipe) -> Array:
     return result - result.mean(axis=1, keepdims=True) if recipe[ROW_MEANS] else result
 
 
+@stage(CENTERING)
+def residual_spread(recipe: Recipe) -> Array:
+    """Returns the root mean square of each column of the factor."""
+    matrix, leftover = read.matrix(recipe), leftover_means(recipe)
+    if leftover is None or recipe[RECENTERED]:
+        leftover = np.zeros(matrix.p)
+    if not recipe[ROW_MEANS]:
+        return np.hypot(matrix.spread, leftover)
+    if not recipe.data.is_large or (matrix.is_streamed and not matrix.is_sparse):
+        return np.asarray(np.linalg.norm(factor(recipe), axis=0) / math.sqrt(matrix.n))
+    shared = matrix.cross_product(np.full((1, matrix.p), 1 / matrix.p))[0] / matrix.n
+    squares = matrix.spread**2 - 2 * shared + shared.mean() + (leftover - leftover.mean()) ** 2
+    return np.sqrt(squares.clip(0))
+
+
 @stage(CENTERING, SPREAD)
 def spread(recipe: Recipe) -> Array:
     """Returns each column's std, with the divisor n."""
     matrix = read.matrix(recipe)
     if recipe[SPREAD] == "residual":
-        return np.asarray(np.linalg.norm(factor(recipe), axis=0) / math.sqrt(matrix.n))
+        return residual_spread(recipe)
     if recipe[SPREAD] == "global":
         return np.full(matrix.p, math.sqrt(np.mean(matrix.spread**2) + matrix.mean.var()))
     return matrix.spread
@@ -113,6 +128,14 @@ def _passed_on(
     if np.array_equal(divisors, function(values + 1)):
         bound = 2 * bound * divisors / np.where(values > 0, values, np.inf)
     return divisors, bound
+
+
+def plain_divisors(recipe: Recipe) -> Array:
+    """The divisor of the std multiplies all columns alike, so one decomposition serves for all."""
+    if not recipe[SCALE]:
+        return np.ones(1)
+    values = spread(recipe)
+    return np.where(values == 0, 1.0, values)
 
 
 def pca_divisors(recipe: Recipe) -> tuple[Array, Array]:

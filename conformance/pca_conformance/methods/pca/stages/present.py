@@ -10,10 +10,12 @@ from typing import Literal
 
 import numpy as np
 
-from pca_conformance.core.recipe import Choice, Dependencies, Recipe, stage
+from pca_conformance.core.recipe import ROWS, Choice, Dependencies, Recipe, stage
 from pca_conformance.core.result import Result
+from pca_conformance.core.sparse import MOST_DENSE_ENTRIES
 from pca_conformance.methods.pca.stages import decompose, preprocess, read, select
 from pca_conformance.methods.pca.stages.decompose import APPROXIMATE
+from pca_conformance.methods.pca.stages.products import Prepared
 from pca_conformance.numerics import bounds
 from pca_conformance.numerics.alignment import Alignment, align
 from pca_conformance.numerics.comparison import norm
@@ -75,6 +77,38 @@ def projection(
 ) -> Projection:
     """The bound is ‖(leakᵢⱼ·‖tⱼ‖)ⱼ‖ + null leakᵢ·‖rest‖ + (γ + 10ε + η)·‖rows‖ + √m·‖δ + d‖."""
     matrix, spectrum = read.matrix(recipe), decompose.spectrum(recipe)
+    known = decompose.vectors(recipe)[: max(spectrum.rank, spectrum.resolved)]
+    is_plain = not (uncentered or new or recipe[PROJECTED_DIVISORS] or recipe[ROWS])
+    if spectrum.is_truncated and is_plain and count == matrix.n:
+        divisors = preprocess.pca_divisors(recipe)[0] * spectrum.unit
+        along = Prepared.of(recipe, divisors, as_fitted=False).scores(known)
+        whole = float(np.linalg.norm(spectrum.sigma))
+    else:
+        along, whole = _project(recipe, known, count, new, uncentered)
+    scores, tail = np.hsplit(along, [spectrum.resolved])
+    size = norm(scores if matrix.missing_mask is None else np.nan_to_num(scores), 0)
+    rest = math.sqrt(max(whole * whole - float(size @ size), 0))
+    errors, precision = spectrum.errors, preprocess.precision(recipe)
+    relative = precision.summation(matrix.p) + 10 * precision.eps + spectrum.scaled
+    moved = relative * whole + math.sqrt(count) * np.linalg.norm(errors.shift + errors.noise)
+    bound = norm(spectrum.leak * size, 1) + spectrum.null_leak * (size + rest) + moved
+    reach = max(1, whole / (np.linalg.norm(spectrum.sigma) or 1))
+    unresolved = 2 * (rest + spectrum.null_sigma * reach) + moved + spectrum.null_leak @ size
+    # New rows can lie anywhere along a null component.
+    return Projection(scores, size, bound, tail, np.inf if new else float(unresolved))
+
+
+def _project(
+    recipe: Recipe, vectors: Array, count: int, new: preprocess.Refit | None, uncentered: bool
+) -> tuple[Array, float]:
+    """Returns the scores of the first rows in the spectrum's unit, and the norm of those rows."""
+    matrix = read.matrix(recipe)
+    if matrix.is_sparse and not new and count * matrix.p > MOST_DENSE_ENTRIES:
+        divisors = preprocess.pca_divisors(recipe)[0] * decompose.spectrum(recipe).unit
+        prepared = Prepared.of(recipe, divisors, as_fitted=False)
+        prepared = replace(prepared, leftover=matrix.mean) if uncentered else prepared
+        whole = math.sqrt(count) * float(np.linalg.norm(matrix.rms / divisors))
+        return prepared.scores(vectors)[:count], whole
     if uncentered:
         raw = read.new_rows(recipe) if new else read.raw_rows(recipe, count)
         rows = np.array(raw, dtype=float)[:count]
@@ -85,22 +119,9 @@ def projection(
         divisors = preprocess.refitted_divisors(recipe, recipe[preprocess.SCALE_DDOF])
     if function := recipe[PROJECTED_DIVISORS]:
         divisors = function(matrix.p)
-    rows /= divisors * spectrum.unit
-    along = rows @ decompose.vectors(recipe)[: max(spectrum.rank, spectrum.resolved)].T
-    scores, tail = np.hsplit(along, [spectrum.resolved])
-    known = [
-        each if matrix.missing_mask is None else np.nan_to_num(each) for each in (scores, rows)
-    ]
-    size, whole = norm(known[0], 0), float(np.linalg.norm(norm(known[1], 0)))
-    rest = math.sqrt(max(whole * whole - float(size @ size), 0))
-    errors, precision = spectrum.errors, preprocess.precision(recipe)
-    relative = precision.summation(matrix.p) + 10 * precision.eps + spectrum.scaled
-    moved = relative * whole + math.sqrt(count) * np.linalg.norm(errors.shift + errors.noise)
-    bound = norm(spectrum.leak * size, 1) + spectrum.null_leak * (size + rest) + moved
-    reach = max(1, whole / (np.linalg.norm(spectrum.sigma) or 1))
-    unresolved = 2 * (rest + spectrum.null_sigma * reach) + moved + spectrum.null_leak @ size
-    # New rows can lie anywhere along a null component.
-    return Projection(scores, size, bound, tail, np.inf if new else float(unresolved))
+    rows /= divisors * decompose.spectrum(recipe).unit
+    whole = np.linalg.norm(norm(rows if matrix.missing_mask is None else np.nan_to_num(rows), 0))
+    return rows @ vectors.T, float(whole)
 
 
 def score_weights(recipe: Recipe) -> Array:
