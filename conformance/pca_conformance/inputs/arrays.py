@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pca_conformance.core.errors import InputError
-from pca_conformance.inputs import limits
 from pca_conformance.inputs.cells import tabulate
 from pca_conformance.inputs.table import Row, Table, as_labels
 
@@ -40,18 +39,6 @@ def with_labels(table: Table, rows: Sequence[str] = (), columns: Sequence[str] =
     if len(shape) == 2 and len(columns) == shape[1] and as_labels(columns):
         table = replace(table, header=columns)
     return table
-
-
-def from_compressed(
-    name: str, layout: str, shape: tuple[int, ...], *members: NDArray[Any]
-) -> NDArray[Any]:
-    """Expands a "csr" or "csc" matrix, whose members are its entries, indices and pointers."""
-    from scipy import sparse
-
-    limits.check_fits(name, shape)
-    matrix = (sparse.csr_array if layout == "csr" else sparse.csc_array)(members, shape=shape)
-    matrix.check_format()  # `toarray` would trust a damaged index
-    return np.asarray(matrix.toarray())
 
 
 def from_cells(name: str, rows: Sequence[Any], header: Sequence[str]) -> Table:

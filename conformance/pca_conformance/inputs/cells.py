@@ -5,11 +5,12 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain, islice, zip_longest
+from itertools import islice, zip_longest
 
 import numpy as np
 
 from pca_conformance.core.errors import InputError
+from pca_conformance.inputs.bulk import Block, BulkReader
 from pca_conformance.inputs.header import find_header, unequal_rows
 from pca_conformance.inputs.spelling import (
     is_number,
@@ -24,6 +25,7 @@ from pca_conformance.inputs.table import (
     Row,
     Table,
 )
+from pca_conformance.inputs.words import Words
 
 HEAD_CELLS = 100_000
 """Of a very wide table, fewer rows are used to judge the layout."""
@@ -31,6 +33,8 @@ TEXTS_KEPT = 100_000
 """The text of at most this many cells is kept. In a larger table the values show the precision."""
 
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_PLAIN_WORD = re.compile(r"(?!nan|inf)[a-z]|$", re.IGNORECASE)
+"""A cell that starts like this cannot be a number."""
 
 
 def _has_decimal_commas(where: str, body: Sequence[Row], separator: str) -> bool:
@@ -72,8 +76,12 @@ def tabulate(
     line_word: str = "line",
     header: Sequence[str] | None = None,
     keep_texts: bool = False,
+    bulk: BulkReader | None = None,
 ) -> Table:
-    """Finds the header, unless one is given (an empty one for none), and converts the rest."""
+    """Finds the header, unless one is given (an empty one for none), and converts the rest.
+
+    `bulk` reads from the same lines as `rows`, and takes all those that it can.
+    """
     where = f"{name}, {line_word}"
     filled = iter(rows) if header is not None else (r for r in rows if any(map(str.strip, r.cells)))
     head: list[Row] = []
@@ -85,8 +93,8 @@ def tabulate(
         raise InputError(f"{name}: the file is empty")
     with_numbers = [row for row in head if any(map(is_number, row.cells[:HEAD_COLUMNS]))]
     if not with_numbers:
-        line, cells = head[-1]
-        raise InputError(f"{name}: no numbers found; {line_word} {line} is {list(cells)!r:.80}")
+        line, last = head[-1]
+        raise InputError(f"{name}: no numbers found; {line_word} {line} is {list(last)!r:.80}")
     widths = Counter(len(row.cells) for row in with_numbers)
     width = max(
         widths, key=lambda w: (widths[w], w - 1 == len(head[0].cells) or w == len(head[0].cells))
@@ -96,62 +104,97 @@ def tabulate(
         header, head, notices = find_header(name, line_word, head, width, separator == " ")
     decimal_comma = _has_decimal_commas(where, head, separator)
     model = next((row for row in head if len(row.cells) == width), head[0])
-    table = _convert(name, line_word, chain(head, filled), width, model, decimal_comma, keep_texts)
+    cells = _Cells(where, width, model, decimal_comma, keep_texts)
+    for row in head:
+        cells.add_row(row)
+    for row in filled:
+        cells.add_row(row)
+        while bulk and cells.texts is None and (block := bulk.read(width, decimal_comma)):
+            cells.add_block(block)
+    table = cells.table(name, line_word)
     return replace(table, header=header or None, notices=tuple(notices)).without_total()
 
 
-def _convert(
-    name: str,
-    line_word: str,
-    rows: Iterable[Row],
-    width: int,
-    model: Row,
-    decimal_comma: bool,
-    keep_texts: bool,
-) -> Table:
-    """Converts the rows of data. An error shows `model` as a row of the right width."""
-    values, lines = array("d"), array("q")
-    grouped: set[int] = set()
-    words: dict[int, dict[int, str]] = defaultdict(dict)
-    texts: list[str] = []
-    for i, row in enumerate(rows):
+class _Cells:
+    """Collects the rows of data. An error shows `model` as a row of the right width."""
+
+    def __init__(
+        self, where: str, width: int, model: Row, decimal_comma: bool, keep_texts: bool
+    ) -> None:
+        self.where, self.width, self.model, self.decimal_comma = where, width, model, decimal_comma
+        self.values, self.lines = array("d"), array("q")
+        self.words: dict[int, Words] = defaultdict(Words)
+        self.grouped: set[int] = set()
+        """These columns hold a number that shows a thousands separator."""
+        self.texts: list[str] | None = [] if keep_texts else None
+
+    def _unusual(self, place: int, cell: str) -> str | None:
+        """Returns the digits of a cell that is not a plain number, or else keeps it as a word."""
+        i, j = divmod(place, self.width)
+        cell, spelled = cell.strip(), None
+        if not _PLAIN_WORD.match(cell):
+            spelled = number_text(cell, self.decimal_comma)
+            if shows_thousands(cell, self.decimal_comma):
+                self.grouped.add(j)
+        if spelled is None:
+            self.words[j].add(i, cell)
+        return spelled
+
+    def add_row(self, row: Row) -> None:
+        width, values, start = self.width, self.values, len(self.values)
         if len(row.cells) < width or any(row.cells[width:]):
-            raise unequal_rows(f"{name}, {line_word}", row, model)
+            raise unequal_rows(self.where, row, self.model)
         cells = row.cells[:width]
-        lines.append(row.line)
+        self.lines.append(row.line)
         joined = "\n".join(cells)
-        plain = with_points(joined).split("\n") if decimal_comma else list(cells)
-        if len(plain) != width or "_" in joined:  # `float` would read 1_2 as twelve
-            plain = [number_text(cell, decimal_comma) or "" for cell in cells]
+        plain = with_points(joined).split("\n") if self.decimal_comma else list(cells)
+        if len(plain) != width:
+            plain = [""] * width
+        elif "_" in joined:  # `float` would read 1_2 as twelve
+            plain = ["" if "_" in cell else cell for cell in plain]
         rest = iter(plain)
         while True:
             try:
                 values.extend(map(float, rest))
                 break
             except ValueError:  # `extend` has kept the numbers before it
-                j = len(values) - i * width
-                spelled = number_text(cells[j], decimal_comma)
-                if spelled is None:
-                    words[j][i] = cells[j].strip()
-                if shows_thousands(cells[j].strip(), decimal_comma):
-                    grouped.add(j)
-                plain[j] = spelled or "nan"
+                j = len(values) - start
+                plain[j] = self._unusual(len(values), cells[j]) or "nan"
                 values.append(float(plain[j]))
-        if keep_texts and len(values) <= TEXTS_KEPT:
-            texts += [number_text(cell) or "nan" for cell in plain]
-    shape = (len(lines), width)
-    for j in grouped & words.keys():
-        for i, word in list(words[j].items()):
-            if digits := without_thousands(word, decimal_comma):
-                values[i * width + j] = float(digits)
-                del words[j][i]
-                if len(texts) == len(values):
-                    texts[i * width + j] = digits
-    return Table(
-        name,
-        np.frombuffer(values).reshape(shape),
-        words={j: cells for j, cells in words.items() if cells},
-        lines=lines,
-        line_word=line_word,
-        texts=np.array(texts).reshape(shape) if len(texts) == len(values) else None,
-    )
+        if len(values) > TEXTS_KEPT:
+            self.texts = None
+        if self.texts is not None:
+            self.texts += [number_text(cell) or "nan" for cell in plain]
+
+    def add_block(self, block: Block) -> None:
+        start = len(self.values)
+        self.lines.frombytes(block.lines.tobytes())
+        self.values.frombytes(block.values.tobytes())
+        shared: dict[str, str] = {}  # Equal words then take the memory of one.
+        for place, cell in zip(block.other_places, block.other_cells, strict=True):
+            if spelled := self._unusual(start + place, shared.setdefault(cell, cell)):
+                self.values[start + place] = float(spelled)
+
+    def _read_thousands(self, j: int) -> None:
+        words, self.words[j] = self.words[j], Words()
+        for i, word in words.items():
+            if digits := without_thousands(word, self.decimal_comma):
+                self.values[i * self.width + j] = float(digits)
+                if self.texts is not None:
+                    self.texts[i * self.width + j] = digits
+            else:
+                self.words[j].add(i, word)
+
+    def table(self, name: str, line_word: str) -> Table:
+        for j in self.grouped & self.words.keys():
+            self._read_thousands(j)
+        shape = (len(self.lines), self.width)
+        return Table(
+            name,
+            np.frombuffer(self.values).reshape(shape),
+            words={j: cells for j, cells in self.words.items() if cells},
+            lines=self.lines,
+            line_word=line_word,
+            texts=None if self.texts is None else np.array(self.texts).reshape(shape),
+            owns_values=True,
+        )

@@ -14,6 +14,7 @@ from pca_conformance.inputs.table import Table, counts_up
 
 INDEX_ROWS = 10
 """An unnamed first column that counts this many rows is probably an index, and is refused."""
+_CELLS_AT_ONCE = 2**18
 
 
 def _fold(name: str) -> str:
@@ -81,16 +82,30 @@ def choose_columns(table: Table, wanted: Sequence[str] | None) -> tuple[list[int
 
 
 def take(table: Table, columns: list[int], allow_missing: bool) -> NDArray[Any]:
-    """Returns these columns, after checking that every cell in them is a number."""
+    """Returns these columns, after checking that every cell in them is a number.
+
+    This is the last use of the table, because the result may take the place of its values.
+    """
     table.check_numbers(columns)
-    values = table.values
-    if columns != list(range(values.shape[1])):
-        values = values.take(columns, axis=1)
-    wrong = np.zeros(0, dtype=bool)
-    if values.dtype.kind == "f":
-        wrong = np.isinf(values) if allow_missing else ~np.isfinite(values)
-    if wrong.any():
-        i, j = np.unravel_index(wrong.argmax(), wrong.shape)
-        problem = "is not finite" if np.isinf(values[i, j]) else "is a missing value"
-        raise table.cell_error(int(i), columns[j], f"{problem}; fill it in or remove the row")
-    return values
+    values, chosen = table.values, np.array(columns)
+    n, width = values.shape
+    step = max(1, _CELLS_AT_ONCE // width)
+    is_all = columns == list(range(width))
+    if is_all:
+        taken = values
+    elif table.owns_values and len(columns) <= width:
+        taken = values.reshape(-1)[: n * len(columns)].reshape(n, len(columns))
+    else:
+        taken = np.empty((n, len(columns)), values.dtype)
+    for start in range(0, n, step):
+        rows = slice(start, start + step)
+        block = values[rows] if is_all else values[rows].take(chosen, axis=1)
+        wrong = np.isinf(block) if allow_missing else ~np.isfinite(block)
+        if wrong.any():
+            i, j = np.unravel_index(wrong.argmax(), wrong.shape)
+            problem = "is not finite" if np.isinf(block[i, j]) else "is a missing value"
+            cure = "fill it in or remove the row"
+            raise table.cell_error(start + int(i), columns[j], f"{problem}; {cure}")
+        if not is_all:
+            taken[rows] = block
+    return taken

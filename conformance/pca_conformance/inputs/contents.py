@@ -77,7 +77,7 @@ def _arrays(title: str, table: Table) -> list[NamedArray]:
 
 def _from_parts(name: str, parts: list[Part]) -> Contents:
     contents = Contents(name, [])
-    for part in parts:
+    for part in [part for part in parts if part.is_result] or parts[:1]:
         contents.language = contents.language or part.language
         contents.library = contents.library or part.library
         try:

@@ -12,9 +12,10 @@ from pca_conformance.inputs.arrays import from_memory
 from pca_conformance.inputs.columns import choose_columns, take
 from pca_conformance.inputs.messages import escaped, escaping_errors
 from pca_conformance.inputs.sources import choose, locate, open_parts
+from pca_conformance.inputs.sparse import SparseTable, from_object, is_large
 from pca_conformance.inputs.stores import Store
 from pca_conformance.inputs.streams import StoredRows
-from pca_conformance.inputs.table import Table
+from pca_conformance.inputs.table import Table, as_labels
 
 
 @escaping_errors()
@@ -27,20 +28,16 @@ def read_data(
     dask: str | None = None,
     least_rows: int = 2,
 ) -> Dataset:
-    """Read a file, a folder, an array, a nested list or a data frame; see docs/files.md."""
+    """Read a file, a folder, an array, a sparse matrix or a data frame; see docs/files.md."""
     if image_order not in ("row", "column"):
         raise InputError(f"image order must be 'row' or 'column', not {image_order!r}")
-    if not isinstance(source, str | os.PathLike):
-        table = from_memory("the data", source)
-    elif not (location := locate(source)):
-        raise InputError(f"{source}: no such file or folder")
-    else:
-        parts = open_parts(location, results=False)
-        member = location.member or next((part.title for part in parts if part.is_data), None)
-        found = parts[choose(location.name, [part.title for part in parts], member)].read()
-        if not isinstance(found, Table) and _should_stream(found, dask):
-            return _streamed(found, columns, dask)
-        table = found if isinstance(found, Table) else found.whole()
+    found = _find(source)
+    if isinstance(found, SparseTable):
+        if is_large(found.matrix.shape):
+            return _sparse(found, columns, dask, least_rows)
+    elif not isinstance(found, Table) and _should_stream(found, dask):
+        return _streamed(found, columns, dask)
+    table = found if isinstance(found, Table) else found.whole()
     if table.is_truncated:
         raise InputError(f"{table.name}: the printout leaves data out ('...'); save all of it")
 
@@ -48,13 +45,44 @@ def read_data(
     kept, notices = list(range(table.values.shape[1])), list[str]()
     if columns or not image_shape:
         (kept, notices), image_shape = choose_columns(table, columns), None
+    row_labels = table.row_labels(kept)
     values = take(table, kept, allow_missing)
+    dataset = _in_memory(values, table, kept, notices, dask, least_rows)
+    return replace(dataset, image_shape=image_shape, row_labels=row_labels)
+
+
+def _find(source: Any) -> Table | SparseTable | Store:
+    if not isinstance(source, str | os.PathLike):
+        return from_object("the data", source) or from_memory("the data", source)
+    if not (location := locate(source)):
+        raise InputError(f"{source}: no such file or folder")
+    parts = open_parts(location, results=False)
+    member = location.member or next((part.title for part in parts if part.is_data), None)
+    return parts[choose(location.name, [part.title for part in parts], member)].read()
+
+
+def _sparse(
+    found: SparseTable, columns: Sequence[str] | None, dask: str | None, least_rows: int
+) -> Dataset:
+    table = found.labels()
+    kept = choose_columns(table, columns)[0] if columns else list(range(table.values.shape[1]))
+    dataset = _in_memory(found.take(kept), table, kept, [], dask, least_rows)
+    return replace(dataset, row_labels=as_labels(table.row_names))
+
+
+def _in_memory(
+    values: Any,
+    table: Table,
+    kept: list[int],
+    notices: list[str],
+    dask: str | None,
+    least_rows: int,
+) -> Dataset:
     if least_rows > 1:
-        _check_rows(table.name, len(values))
+        _check_rows(table.name, values.shape[0])
     if dask:
-        notices.append(f"{table.name}: read without Dask, which takes .npy, Parquet or Zarr")
-    dataset = _dataset(values, table, kept, notices)
-    return replace(dataset, image_shape=image_shape, row_labels=table.row_labels(kept))
+        notices = [*notices, f"{table.name}: read without Dask, which takes .npy, Parquet or Zarr"]
+    return _dataset(values, table, kept, notices)
 
 
 def _dataset(values: Any, table: Table, columns: list[int], notices: list[str]) -> Dataset:

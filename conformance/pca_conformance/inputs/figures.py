@@ -1,5 +1,6 @@
 """Reads a result of a PCA, with the precision that its digits show."""
 
+import io
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -26,6 +27,7 @@ from pca_conformance.inputs.printouts.headings import (
     own_heading,
 )
 from pca_conformance.inputs.sources import choose, locate, open_parts
+from pca_conformance.inputs.sparse import SparseTable
 from pca_conformance.inputs.stores import Part, Store
 from pca_conformance.inputs.table import Table, as_labels, counts_up
 from pca_conformance.methods.pca.catalog import AXES, QUANTITIES
@@ -57,7 +59,9 @@ def row_names(table: Table) -> Sequence[str]:
     return list(next(labels, {}).values()) or table.row_names
 
 
-def _read_part(name: str, parts: list[Part], member: str | None, quantity: str) -> Table | Store:
+def _read_part(
+    name: str, parts: list[Part], member: str | None, quantity: str
+) -> Table | SparseTable | Store:
     titles = [part.title for part in parts]
     if member is None and len(parts) > 1:
         found = _matching_titles(titles, quantity)
@@ -84,7 +88,7 @@ def typed_parts(name: str, text: str, *, vector: bool) -> list[Part]:
             raise InputError(f"{name}: these may be decimal commas; type decimal points")
         if not re.search(r"[\[(]", text):
             text = f"[{text}]"
-    return read_text(name, text, results=True)
+    return read_text(name, partial(io.StringIO, text, newline=None), results=True)
 
 
 def _is_row_numbers(table: Table, columns: list[int], vector: bool) -> bool:
@@ -130,8 +134,10 @@ def _select_cells(table: Table, quantity: str) -> tuple[list[int], list[int]]:
 
 
 def _from_cells(table: Table, rows: list[int], columns: list[int], typed: bool) -> Figures:
-    chosen = set(rows)
-    words = {j: {i: w for i, w in cells.items() if i in chosen} for j, cells in table.words.items()}
+    words = table.words
+    if len(rows) < len(table.values):
+        chosen = set(rows)
+        words = {j: {i: w for i, w in cells.items() if i in chosen} for j, cells in words.items()}
     replace(table, words=words).check_numbers(columns)
     if typed and (gaps := [(i, j) for j in words for i in words[j] if not words[j][i]]):
         raise table.cell_error(*gaps[0], "stands between two commas")
@@ -210,7 +216,7 @@ def _reshape(name: str, figures: Figures, quantity: str) -> Figures:
 def read_figures(source: Any, quantity: str) -> Figures:
     """Read one quantity from a file, from typed or pasted text, or from memory."""
     typed = False
-    table: Table | Store
+    table: Table | SparseTable | Store
     if not isinstance(source, str | os.PathLike):
         table = from_memory(quantity, source)
     elif not (location := locate(source)):
@@ -222,6 +228,8 @@ def read_figures(source: Any, quantity: str) -> Figures:
     else:
         parts = open_parts(location, results=True)
         table = _read_part(location.name, parts, location.member, quantity)
+    if isinstance(table, SparseTable):
+        table = table.whole()
     if isinstance(table, Table):
         return _from_table(table, quantity, typed)
     if AXES[quantity][:1] == "n" and limits.is_streamed(table.shape):

@@ -15,6 +15,8 @@ TEXT_BYTES = 256 * MB
 WORKBOOK_CELLS = 10_000_000
 CONSOLE_BYTES = 2 * MB
 """Larger text is read as one plain table, and not as console output."""
+BATCH_CHARACTERS = MB // 4
+"""This much of a text is parsed at a time."""
 
 
 def is_streamed(shape: tuple[int, ...]) -> bool:

@@ -16,13 +16,15 @@ from numpy.typing import NDArray
 from pca_conformance.inputs.spelling import number_text
 from pca_conformance.numerics.figures import Array, Figures
 
-Integers: TypeAlias = NDArray[np.int64]
+Integers: TypeAlias = NDArray[np.signedinteger[Any]]
 
 ENOUGH_ENTRIES = 10
 """At least this many entries are needed to show how a table was rounded."""
 FULL_LENGTH_SHARE = 0.8
 """This share of them must have the full length. Nine in ten rounded numbers do not end in 0."""
 SAMPLE_SIZE = 500
+_ENTRIES_AT_ONCE = 2**15
+_EXACT_POWERS = np.array([float(10**k) for k in range(23)])
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,11 @@ class _Digits:
 
     @classmethod
     def of(cls, entries: NDArray[Any], write: Callable[[Any], str] = str) -> "_Digits":
-        distinct, where = np.unique(entries, return_inverse=True)
-        places = np.array([_places(write(entry)) for entry in distinct], dtype=np.int64)
-        first, last, written, nonzero = (place[where.reshape(entries.shape)] for place in places.T)
+        if entries.dtype == np.float64 and write is str:
+            places = _places_of_floats(entries.ravel())
+        else:
+            places = _places_of_each(entries.ravel(), write)
+        first, last, written, nonzero = places.reshape(4, *entries.shape)
         return cls(first, last, written, nonzero == 1)
 
     @property
@@ -69,6 +73,39 @@ def _places(text: str) -> tuple[int, int, int, bool]:
         return 0, 0, 0, False
     zeros = len(digits) - len(bytes(digits).rstrip(b"\0"))
     return written + len(digits) - 1, written + zeros, written, any(digits)
+
+
+def _places_of_each(entries: NDArray[Any], write: Callable[[Any], str]) -> Integers:
+    distinct, where = np.unique(entries, return_inverse=True)
+    places = np.array([_places(write(entry)) for entry in distinct], dtype=np.int64)
+    return places.reshape(-1, 4).T[:, where]
+
+
+def _places_of_floats(values: Array) -> Integers:
+    """Finds by arithmetic the places of the digits that `str` would write.
+
+    A decimal of 15 digits is m / 10ᵏ, and for k ≤ 22 that division is correctly rounded. If it
+    gives the value back, then m without its trailing zeros is the shortest decimal that does. Only
+    the other values are written out.
+    """
+    places = np.empty((4, len(values)), np.int16)
+    for start in range(0, len(values), _ENTRIES_AT_ONCE):
+        size = np.abs(values[start : start + _ENTRIES_AT_ONCE])
+        clipped = np.fmin(np.fmax(size, 1e-8), 9e14)
+        first = np.floor(np.log10(clipped)).astype(np.int16).clip(-8, 14)
+        scale = _EXACT_POWERS[14 - first]
+        m = np.rint(clipped * scale)
+        others = (m / scale != size) | (m < 1e14) | (m >= 1e15)
+        last = first - 14
+        for zeros in (8, 4, 2, 1):
+            shorter = m / _EXACT_POWERS[zeros]
+            is_whole = shorter == np.rint(shorter)
+            m = np.where(is_whole, shorter, m)
+            last += is_whole * np.int16(zeros)
+        block = places[:, start : start + _ENTRIES_AT_ONCE]
+        block[0], block[1], block[2], block[3] = first, last, np.minimum(last, -1), 1
+        block[:, others] = _places_of_each(size[others], str)
+    return places
 
 
 def _half_unit(units: Any, values: Array) -> Array:

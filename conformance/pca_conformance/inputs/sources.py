@@ -1,17 +1,22 @@
 """Finds the source that the user names, and the tables in it."""
 
+import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
+from pca_conformance.core import progress
 from pca_conformance.core.documents import read_bytes, read_limited
 from pca_conformance.core.errors import InputError
 from pca_conformance.inputs import limits
 from pca_conformance.inputs.formats.registry import find_format
-from pca_conformance.inputs.formats.text import decode, read_text
+from pca_conformance.inputs.formats.text import read_text
 from pca_conformance.inputs.libraries import reading
+from pca_conformance.inputs.lines import decoded
+from pca_conformance.inputs.messages import escaped
 from pca_conformance.inputs.stores import Part
 
 _STANDARD_INPUT = Path("-")
@@ -53,16 +58,23 @@ def _read_standard_input(name: str) -> bytes:
     return content
 
 
+def _opener(location: Location) -> Callable[[], BinaryIO]:
+    """Returns a function that opens a text again and again. Only a large file is left on disk."""
+    path = location.path
+    if path == _STANDARD_INPUT:
+        return partial(io.BytesIO, _read_standard_input(location.name))
+    if path.is_file() and limits.CONSOLE_BYTES < path.stat().st_size <= limits.TEXT_BYTES:
+        return lambda: path.open("rb")
+    return partial(io.BytesIO, read_bytes(path, limits.TEXT_BYTES))
+
+
 def open_parts(location: Location, *, results: bool) -> list[Part]:
     """Returns the tables of a file, a folder or standard input, without reading them yet."""
     path, name = location.path, location.name
-    if path == _STANDARD_INPUT:
-        content = _read_standard_input(name)
-    elif file_format := find_format(path):
+    progress.say(f"Reading {escaped(name)}")
+    if path != _STANDARD_INPUT and (file_format := find_format(path)):
         return file_format.read(path)
-    else:
-        content = read_bytes(path, limits.TEXT_BYTES)
-    return read_text(name, decode(name, content), results=results)
+    return read_text(name, decoded(name, _opener(location)), results=results)
 
 
 def choose(name: str, titles: Sequence[str], member: str | None) -> int:

@@ -2,8 +2,8 @@
 
 import re
 
-_DECIMAL = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?"
-_PLAIN = re.compile(rf"{_DECIMAL}|[-+]?(?:nan|inf|infinity)", re.IGNORECASE)
+DECIMAL = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?"
+_PLAIN = re.compile(rf"{DECIMAL}|[-+]?(?:nan|inf|infinity)", re.IGNORECASE)
 # Julia's Float32 and Fortran's double precision.
 _OTHER_EXPONENT = re.compile(r"(?<=\.)(\d*)[fdD](?=[-+]?\d+$)|(?<=nan|inf)32$", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:[, ']\d{3})+\.\d+")

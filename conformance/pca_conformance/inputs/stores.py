@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from pca_conformance.inputs import limits
+from pca_conformance.inputs.sparse import SparseTable
 from pca_conformance.inputs.table import Table
 
 
@@ -36,12 +37,14 @@ class Part(NamedTuple):
     """One of the tables in a source: a sheet, a variable, or a section of printed output."""
 
     title: str
-    read: Callable[[], Table | Store]
+    read: Callable[[], Table | SparseTable | Store]
     language: str = ""
     library: str = ""
     """The language and the library are given if the source shows what wrote it."""
     is_data: bool = False
     """If this is true, the format says that this part is the data, as AnnData does of X."""
+    is_result: bool = True
+    """If this is false, the part is read as a result only if it is named or is the only one."""
 
 
 def block_rows(columns: int) -> int:

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import filterfalse, pairwise
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,12 +52,19 @@ def are_identifiers(values: NDArray[Any]) -> bool:
     return bool((values == np.round(values)).all() and len(np.unique(values)) == len(values))
 
 
+def _are_distinct(names: Sequence[str]) -> bool:
+    """Sorting takes a fraction of the memory of a set."""
+    return all(a != b for a, b in pairwise(sorted(names)))
+
+
 def as_labels(names: Sequence[str]) -> tuple[str, ...] | None:
     """Returns the names, or None if they are empty or only count from 0 or 1, as R's [1,] does."""
-    bare = [name.strip("[,]") for name in names]
-    if not any(bare) or (all(map(str.isdecimal, bare)) and counts_up(np.array(bare, dtype=float))):
+    bare = partial(map, methodcaller("strip", "[,]"), names)
+    if not any(bare()):
         return None
-    return tuple(map(escaped, names))
+    if all(map(str.isdecimal, bare())) and counts_up(np.fromiter(map(float, bare()), float)):
+        return None
+    return tuple(names if all(map(str.isprintable, names)) else map(escaped, names))
 
 
 @dataclass(frozen=True)
@@ -78,6 +88,8 @@ class Table:
     """If this is true, the console printed only the first rows or columns."""
     cutoff: float = 0.0
     """If not 0, NaN stands for an entry that was smaller than this, and not printed."""
+    owns_values: bool = False
+    """If this is true, the values were made for this table, so its last user may overwrite them."""
 
     def column(self, j: int) -> str:
         named = f" ({self.header[j]!r:.40})" if self.header and self.header[j] else ""
@@ -96,12 +108,10 @@ class Table:
         words = self.words.get(j)
         if not words or np.isfinite(self.values[:, j]).any():
             return False
-        present = [text for text in words.values() if not is_missing(text)]
-        if not present:
+        if all(map(is_missing, words.values())):
             return len(words) == len(self.values) and not any(words.values())
-        return not all(
-            map(_NUMBER_WITH_UNIT.fullmatch, present)
-        )  # 5.1 cm is a mistake, not a label
+        present = filterfalse(is_missing, words.values())
+        return not all(map(_NUMBER_WITH_UNIT.fullmatch, present))  # 5.1 cm is a mistake
 
     def is_index(self, j: int) -> bool:
         """Tells whether the header of column j shows that it names the rows."""
@@ -121,9 +131,14 @@ class Table:
             words = self.words.get(j, {})
             if not self.lines and words:  # Parquet gives only the type of a column of text.
                 continue
-            names = [words.get(i, f"{value:.17g}") for i, value in enumerate(self.values[:, j])]
-            if (self.is_index(j) or len(set(names)) == len(names)) and as_labels(names):
-                return as_labels(names)
+            if len(words) == len(self.values):
+                names = list(words.values())
+            elif not words and counts_up(self.values[:, j]):
+                continue
+            else:
+                names = [words.get(i, f"{x:.17g}") for i, x in enumerate(self.values[:, j])]
+            if (self.is_index(j) or _are_distinct(names)) and (labels := as_labels(names)):
+                return labels
         return None
 
     def without_total(self) -> "Table":
@@ -148,14 +163,14 @@ class Table:
 
     def check_numbers(self, columns: Sequence[int]) -> None:
         """Refuse the first word among these columns."""
-        wrong = [
+        wrong = (
             (i, j)
             for j in self.words.keys() & columns
             for i, text in self.words[j].items()
             if not is_missing(text)
-        ]
-        if wrong:
-            i, j = min(wrong)
+        )
+        if first := min(wrong, default=None):
+            i, j = first
             hint = ""
             if _NUMBER_WITH_UNIT.fullmatch(self.words[j][i]):
                 hint = "; write it with no unit or thousands separator, and one decimal mark a file"

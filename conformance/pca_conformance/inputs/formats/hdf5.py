@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pca_conformance.inputs import limits
-from pca_conformance.inputs.arrays import from_array, from_compressed, with_labels
+from pca_conformance.inputs.arrays import from_array, with_labels
 from pca_conformance.inputs.libraries import reading
+from pca_conformance.inputs.sparse import SparseTable, compressed, expanded, is_large
 from pca_conformance.inputs.stores import Part
 from pca_conformance.inputs.table import Table
 
@@ -63,7 +64,9 @@ def _values(name: str, dataset: Any) -> NDArray[Any]:
     return np.atleast_1d(dataset[()])
 
 
-def _read(name: str, kind: str, table: Callable[..., Table], nodes: Nodes, title: str) -> Table:
+def _read(
+    name: str, kind: str, table: Callable[..., Table | SparseTable], nodes: Nodes, title: str
+) -> Table | SparseTable:
     with reading(name, kind):
         return table(nodes, title, name)
 
@@ -73,15 +76,29 @@ def read_h5ad(path: Path) -> list[Part]:
     kind = "an .h5ad file"
     with reading(str(path), kind):
         nodes = _nodes(path)
-        titles = [title for title in nodes if _is_anndata_array(nodes, title)]
-    return [
-        Part(
-            title,
-            partial(_read, f"{path}:{title}", kind, _anndata_table, nodes, title),
-            is_data=title == "X",
-        )
-        for title in titles
-    ]
+        return [
+            Part(
+                title,
+                partial(_read, f"{path}:{title}", kind, _anndata_table, nodes, title),
+                is_data=title == "X",
+                is_result=_may_be_result(title, node),
+            )
+            for title, node in nodes.items()
+            if _is_anndata_array(nodes, title)
+        ]
+
+
+def _may_be_result(title: str, node: Any) -> bool:
+    """X is the data, and so are its large copies and other large sparse matrices."""
+    if title in ("X", "raw/X"):
+        return False
+    if hasattr(node, "dtype"):
+        return not (title.startswith("layers/") and is_large(node.shape))
+    return not is_large(_shape(node))
+
+
+def _shape(group: Any) -> tuple[int, ...]:
+    return tuple(map(int, group.attrs["shape"]))
 
 
 def _is_anndata_array(nodes: Nodes, title: str) -> bool:
@@ -106,15 +123,17 @@ def _index(name: str, nodes: Nodes, frame: str) -> list[str]:
     return [v.decode() if isinstance(v, bytes) else str(v) for v in _values(name, index)]
 
 
-def _anndata_table(nodes: Nodes, title: str, name: str) -> Table:
+def _anndata_table(nodes: Nodes, title: str, name: str) -> Table | SparseTable:
     node = nodes[title]
+    frames = next((axes for start, axes in _ANNDATA_AXES.items() if title.startswith(start)), ())
+    labels = [_index(name, nodes, each) for each in frames]
     if layout := _SPARSE.get(_attribute(node, "encoding-type")):
         members = (_values(name, nodes[f"{title}/{key}"]) for key in ("data", "indices", "indptr"))
-        values = from_compressed(name, layout, tuple(map(int, node.attrs["shape"])), *members)
-    else:
-        values = _values(name, node)
-    frames = next((axes for start, axes in _ANNDATA_AXES.items() if title.startswith(start)), ())
-    return with_labels(from_array(name, values), *(_index(name, nodes, each) for each in frames))
+        limits.check_fits(name, _shape(node)[:1])
+        matrix = compressed(name, layout, _shape(node), *members).tocsr()
+        matrix.sum_duplicates()
+        return SparseTable(name, matrix, *labels)
+    return with_labels(from_array(name, _values(name, node)), *labels)
 
 
 def read_mat(path: Path) -> list[Part]:
@@ -143,7 +162,8 @@ def _matlab_table(nodes: Nodes, title: str, name: str) -> Table:
         entries, rows = np.zeros(0), np.zeros(0, int)
         if f"{title}/data" in nodes:  # A matrix of zeros has none.
             entries, rows = (_values(name, nodes[f"{title}/{key}"]) for key in ("data", "ir"))
-        return from_array(name, from_compressed(name, "csc", shape, entries, rows, starts))
+        matrix = compressed(name, "csc", shape, entries, rows, starts)
+        return from_array(name, expanded(name, matrix))
     values = _values(name, node).T  # MATLAB stores by columns, so HDF5 shows the axes reversed.
     if values.dtype.names == ("real", "imag"):
         values = values["real"] + 1j * values["imag"]

@@ -12,6 +12,7 @@ import numpy as np
 from pca_conformance.inputs import limits
 from pca_conformance.inputs.arrays import from_array
 from pca_conformance.inputs.libraries import reading
+from pca_conformance.inputs.sparse import SparseTable, by_rows
 from pca_conformance.inputs.stores import Part, Piece, block_rows, split_rows
 from pca_conformance.inputs.table import Table
 
@@ -64,17 +65,34 @@ def read_npy(path: Path) -> list[Part]:
     return [Part("", partial(Npy, str(path), path.resolve()))]
 
 
+def _check_member_fits(name: str, archive: zipfile.ZipFile, member: str) -> None:
+    form: Any = np.lib.format
+    with archive.open(member) as file:
+        first = form.read_magic(file) == (1, 0)
+        header = form.read_array_header_1_0 if first else form.read_array_header_2_0
+        limits.check_fits(name, header(file)[0])
+
+
 def read_npz(path: Path) -> list[Part]:
     def read(member: str) -> Table:
         name = f"{path}:{member.removesuffix('.npy')}"
         with reading(name, "an array of numbers"), zipfile.ZipFile(path) as archive:
-            form: Any = np.lib.format
+            _check_member_fits(name, archive, member)
             with archive.open(member) as file:
-                first = form.read_magic(file) == (1, 0)
-                header = form.read_array_header_1_0 if first else form.read_array_header_2_0
-                limits.check_fits(name, header(file)[0])
-                file.seek(0)
-                return from_array(name, form.read_array(file, allow_pickle=False))
+                return from_array(name, np.lib.format.read_array(file, allow_pickle=False))
 
     with reading(str(path), "a .npz file"), zipfile.ZipFile(path) as archive:
-        return [Part(m.removesuffix(".npy"), partial(read, m)) for m in archive.namelist()]
+        members = archive.namelist()
+    if {"format.npy", "shape.npy", "data.npy"} <= set(members):
+        return [Part("", partial(_read_sparse, path))]
+    return [Part(member.removesuffix(".npy"), partial(read, member)) for member in members]
+
+
+def _read_sparse(path: Path) -> SparseTable:
+    from scipy.sparse import load_npz
+
+    name = str(path)
+    with reading(name, "a sparse matrix"), zipfile.ZipFile(path) as archive:
+        for member in archive.namelist():
+            _check_member_fits(name, archive, member)
+        return SparseTable(name, by_rows(name, load_npz(path)))

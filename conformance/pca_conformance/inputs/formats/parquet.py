@@ -12,7 +12,7 @@ import numpy as np
 from pca_conformance.core.errors import InputError
 from pca_conformance.inputs import limits
 from pca_conformance.inputs.formats import parquet_vectors as vectors
-from pca_conformance.inputs.libraries import reading, require
+from pca_conformance.inputs.libraries import reading
 from pca_conformance.inputs.stores import Part, Piece, block_rows
 from pca_conformance.inputs.table import Table
 
@@ -26,7 +26,8 @@ class Parquet:
     notices: tuple[str, ...] = ()
 
     def _open(self, file: Path) -> Any:
-        parquet = require("pyarrow.parquet", self.name)
+        from pyarrow import parquet
+
         with reading(str(file), "a Parquet file"):
             # With a buffer, a row group of any size is read a page at a time.
             return parquet.ParquetFile(file, buffer_size=2**16, pre_buffer=False)
@@ -111,14 +112,15 @@ class Parquet:
 
     def read(self, piece: Piece) -> Iterator[Table]:
         assert piece.file is not None
-        arrow = require("pyarrow", self.name)
+        import pyarrow as pa
+
         keys = [
             self.partitions[name][self.files.index(piece.file)] for name in self._partition_names
         ]
         with self._open(piece.file) as file, reading(str(piece.file), "a Parquet file"):
             rows = block_rows(self._width)
             for batch in file.iter_batches(rows, row_groups=[piece.row_group], use_threads=False):
-                yield self._table([*batch.columns, *(arrow.repeat(k, len(batch)) for k in keys)])
+                yield self._table([*batch.columns, *(pa.repeat(k, len(batch)) for k in keys)])
 
     def _table(self, columns: list[Any]) -> Table:
         index = (self._schema.pandas_metadata or {}).get("index_columns", ())

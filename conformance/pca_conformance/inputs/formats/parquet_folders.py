@@ -8,7 +8,6 @@ from urllib.parse import unquote
 from pca_conformance.core.errors import InputError
 from pca_conformance.inputs.formats.folders import visible_files
 from pca_conformance.inputs.formats.parquet import Parquet
-from pca_conformance.inputs.libraries import require
 from pca_conformance.inputs.messages import first_and_count
 from pca_conformance.inputs.stores import Part
 
@@ -35,17 +34,18 @@ def _keys(part: Path) -> dict[str, str]:
 
 def _partitions(name: str, parts: list[Path]) -> dict[str, Any]:
     """Returns the value in each part of every key in folder names such as `year=2024`."""
-    arrow = require("pyarrow", name)
+    import pyarrow as pa
+
     found = list(map(_keys, parts))
     for part, keys in zip(parts, found, strict=True):
         if keys.keys() != found[0].keys():
             raise InputError(f"{name}: {part} and {parts[0]} are partitioned by different columns")
     columns = {}
     for key in found[0]:
-        texts = arrow.array([None if keys[key] == _HIVE_NULL else keys[key] for keys in found])
+        texts = pa.array([None if keys[key] == _HIVE_NULL else keys[key] for keys in found])
         try:
             columns[key] = texts.cast("float64")
-        except arrow.ArrowInvalid:
+        except pa.ArrowInvalid:
             columns[key] = texts
     return columns
 

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pca_conformance.inputs import limits
-from pca_conformance.inputs.arrays import from_array, from_compressed, with_labels
+from pca_conformance.inputs.arrays import from_array, with_labels
 from pca_conformance.inputs.libraries import reading, require
+from pca_conformance.inputs.sparse import compressed, expanded
 from pca_conformance.inputs.stores import Part
 from pca_conformance.inputs.table import Table
 
@@ -121,7 +122,7 @@ def _table(name: str, node: Any) -> Table:
         shape, entries = tuple(map(int, attributes["Dim"].value)), _numbers(attributes["x"])
         if "p" in attributes:
             places = attributes["i"].value, attributes["p"].value
-            values = from_compressed(name, "csc", shape, entries, *places)
+            values = expanded(name, compressed(name, "csc", shape, entries, *places))
         else:
             values = entries.reshape(shape, order="F")
     else:

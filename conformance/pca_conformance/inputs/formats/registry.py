@@ -9,6 +9,7 @@ from pca_conformance.inputs.formats import (
     hdf5,
     images,
     mat,
+    matrix_market,
     npy,
     parquet,
     parquet_folders,
@@ -41,6 +42,7 @@ def _refuse_pickle(path: Path) -> list[Part]:
 FILE_FORMATS = (
     Format(npy.read_npy, [".npy"]),
     Format(npy.read_npz, [".npz"]),
+    Format(matrix_market.read_mtx, [".mtx"]),
     Format(hdf5.read_h5ad, [".h5ad"]),
     Format(hdf5.read_mat, [".mat"], hdf5.is_hdf5),
     Format(r_objects.read_r_objects, [".rds", ".rda", ".rdata"]),

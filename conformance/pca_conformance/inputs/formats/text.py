@@ -2,17 +2,19 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
+from typing import TextIO
 
 import numpy as np
 
 from pca_conformance.core.errors import InputError
-from pca_conformance.inputs import limits
+from pca_conformance.inputs.bulk import BulkReader
 from pca_conformance.inputs.cells import tabulate
-from pca_conformance.inputs.libraries import reading
-from pca_conformance.inputs.printouts.aligned import Line, split_aligned
+from pca_conformance.inputs.lines import Cursor, Text, split_lines
+from pca_conformance.inputs.printouts.aligned import Line, find_alignment
 from pca_conformance.inputs.printouts.console import has_numbers, is_printed, sections
 from pca_conformance.inputs.printouts.programs import identify_program
 from pca_conformance.inputs.printouts.tables import Section, split_arrays
@@ -20,11 +22,6 @@ from pca_conformance.inputs.spelling import is_number
 from pca_conformance.inputs.stores import Part
 from pca_conformance.inputs.table import HEAD_ROWS, Row, Table, counts_up
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-"""A few names are too little to tell one code page from another, so only one is listed."""
-# Code fences, Excel's hint at the separator, and the rule under a Markdown or aligned header.
-_DECORATION = re.compile(r"\s*+(```\w*|\"?sep=.\"?|[|:+ ]*+[-=─┼]{3}[-=─┼|:+ ]*+)\s*")
-_COLOR = re.compile(r"\x1b\[[\d;]*m")
 _INSIDE_A_CELL = re.compile(
     r'"[^"]*"|\x00'
     r"|\[\d*,\d*\]"  # R's [1,] and [,1]
@@ -33,37 +30,27 @@ _INSIDE_A_CELL = re.compile(
 )
 """These hold marks that separate nothing, and are hidden from the search for the separator."""
 _PAIR = re.compile(r"([-+]?\d+),(\d+)(?:[eE][-+]?\d+)?")
-_PERCENT = re.compile(r"(?<=\d) ?%")
-_DESCRIBED = re.compile(r"^count\b", re.MULTILINE)  # pandas names the quartiles 25%, 50% and 75%
 
 
-def decode(name: str, content: bytes) -> str:
-    import chardet
-
-    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
-    with reading(name, "text in UTF-8, UTF-16 or Windows-1252"):
-        return content.decode(found["encoding"] or "utf-8")
-
-
-def _delimited(name: str, lines: Sequence[str], separator: str) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+def _delimited(name: str, cursor: Cursor, separator: str) -> Iterator[Row]:
+    reader = csv.reader(cursor, delimiter=separator, skipinitialspace=True, strict=True)
     start = 1
     try:
         for cells in reader:
             yield Row(start, cells)
-            start = reader.line_num + 1
+            start = cursor.count + 1  # Meanwhile, lines may have been taken in bulk.
     except csv.Error as error:
         raise InputError(
             f"{name}, line {start}: a quote is left open or misplaced ({error})"
         ) from None
 
 
-def _separator(lines: Sequence[str]) -> str:
+def _separator(lines: Iterable[str]) -> str:
     """Returns the character between the cells, which is a space for aligned columns."""
     from clevercsv import Detector
 
     # The last of these rows are used, because the first may be titles.
-    rows = [line[:1000] for line in lines[:HEAD_ROWS] if re.search(r"\d", line)][-10:]
+    rows = [line[:1000] for line in islice(lines, HEAD_ROWS) if re.search(r"\d", line)][-10:]
     sample = [_INSIDE_A_CELL.sub("x", row)[:300].strip() for row in rows]
     common = [mark for mark in "\t;|," if 2 * sum(mark in row for row in sample) >= len(sample)]
     if "\t" in common:  # Names often hold the other marks, but never a tab.
@@ -81,9 +68,9 @@ def _has_spaced_comma_number(line: str) -> bool:
     return len(cells) > 1 and any("," in cell.strip(",") and is_number(cell) for cell in cells)
 
 
-def _is_one_column(name: str, lines: Sequence[str], results: bool) -> bool:
+def _is_one_column(name: str, lines: Iterable[str], results: bool) -> bool:
     """Tells whether lines such as 5,1 hold one number each, and not two."""
-    filled = [line.strip() for line in lines[:HEAD_ROWS] if line.strip()]
+    filled = [line.strip()[:1000] for line in islice(lines, HEAD_ROWS) if line.strip()]
     headed = "," not in filled[0]
     pairs = [_PAIR.fullmatch(line) for line in (filled[1:] if headed else filled)]
     found = [pair for pair in pairs if pair]
@@ -126,30 +113,31 @@ def _printed_sections(lines: Sequence[str], separator: str, results: bool) -> li
     return []
 
 
-def read_text(name: str, text: str, *, results: bool) -> list[Part]:
-    """Returns the tables in a text. For `results` the digits are kept, and 72.96% is 0.7296."""
-    if results and "%" in text and not _DESCRIBED.search(text):
-        text = _PERCENT.sub("e-2", text)
-    if "\x1b" in text:
-        text = _COLOR.sub("", text)
-    if not text.isascii():
-        text = text.replace("\xa0", " ").replace("\u202f", " ")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    small = len(text) <= limits.CONSOLE_BYTES
-    # pandas writes a lone missing value as "", which is not a blank row.
-    lines = ["NaN" if line == '""' else line for line in text.split("\n")]
-    printed = lines.copy() if small else []
-    for end in (slice(HEAD_ROWS), slice(-3, None)):
-        lines[end] = ["" if _DECORATION.fullmatch(line) else line for line in lines[end]]
-    separator = _separator(lines)
-    if separator == "," and _is_one_column(name, lines, results):
-        separator = ";"
-    if small and (found := _printed_sections(printed, separator, results)):
-        program = identify_program(text)
-        return [Part(s.title, partial(_printed, name, s, results), *program) for s in found]
+def _filled(lines: Iterable[str]) -> Iterator[Line]:
+    return (Line(i, line) for i, line in enumerate(lines, 1) if line.strip())
+
+
+def _plain(text: Text, separator: str, results: bool) -> Table:
+    cursor, is_bulk = Cursor(text), text.whole is None
     if separator == " ":
-        rows = split_aligned([Line(i, line) for i, line in enumerate(lines, 1) if line.strip()])
+        alignment = find_alignment(partial(_filled, text))
+        rows: Iterator[Row] = (
+            alignment.split(Line(cursor.count, line)) for line in cursor if line.strip()
+        )
+        is_bulk = is_bulk and not alignment.fields
     else:
-        rows = _delimited(name, lines, separator)
-    return [Part("", partial(tabulate, name, rows, separator=separator, keep_texts=results))]
+        rows = _delimited(text.name, cursor, separator)
+    bulk = BulkReader(cursor, separator) if is_bulk else None
+    return tabulate(text.name, rows, separator=separator, keep_texts=results, bulk=bulk)
+
+
+def read_text(name: str, open_text: Callable[[], TextIO], *, results: bool) -> list[Part]:
+    """Returns the tables in a text. For `results` the digits are kept."""
+    text = Text(name, open_text, results=results)
+    separator = _separator(text)
+    if separator == "," and _is_one_column(name, text, results):
+        separator = ";"
+    if text.whole and (found := _printed_sections(split_lines(text.whole), separator, results)):
+        program = identify_program(text.whole)
+        return [Part(s.title, partial(_printed, name, s, results), *program) for s in found]
+    return [Part("", partial(_plain, text, separator, results))]

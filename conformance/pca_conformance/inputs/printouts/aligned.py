@@ -1,7 +1,8 @@
 """Splits columns that are separated by spaces, where names may hold spaces too."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from pca_conformance.inputs.spelling import is_number, is_word
@@ -51,25 +52,41 @@ def _names(text: str, width: int) -> list[str]:
     return names if max(2, width - 1) <= len(names) <= width and '"' not in text else tokens(text)
 
 
-def split_aligned(lines: Sequence[Line]) -> Iterator[Row]:
-    """Split at spaces; or by position, where labels such as `Datsun 710` hold some."""
-    start = next((i for i, line in enumerate(lines) if has_numbers(line.text)), len(lines))
-    pair = [line.text for line in lines[start : start + 2]]
+class Alignment(NamedTuple):
+    first_line: float
+    """The lines before this one are titles or a header."""
+    width: int
+    fields: list[slice] | None
+    """These are the spans of the columns, if the lines are split by position."""
+
+    def split(self, line: Line) -> Row:
+        number, text = line
+        if number < self.first_line:
+            return Row(number, _names(text, self.width))
+        if self.fields:
+            return Row(number, [text[field].strip() for field in self.fields])
+        return Row(number, tokens(text))
+
+
+def find_alignment(lines: Callable[[], Iterable[Line]]) -> Alignment:
+    """Lines are split at spaces; or by position, where labels such as `Datsun 710` hold some."""
+    start = next((i for i, line in enumerate(lines()) if has_numbers(line.text)), None)
+    if start is None:
+        return Alignment(float("inf"), 0, None)
+    pair = [line.text for line in islice(lines(), start, start + 2)]
     if len(pair) == 2 and pair[0][0] == " " != pair[1][0] and is_word(tokens(pair[1])[0]):
         start += 1  # numbered columns, above named rows
-    head = [tokens(text[: 30 * HEAD_COLUMNS]) for _, text in lines[start : start + HEAD_ROWS]]
-    labeled = bool(head) and all(cells and is_word(cells[0]) for cells in head)
-    if head and len(lines[start].text) > 30 * HEAD_COLUMNS:
-        head = [tokens(lines[start].text)]
-    narrowest = min(map(len, head), default=0)
-    above = lines[start - 1].text.rstrip() if start else ""
-    flush = labeled and 0 <= len(lines[start].text.rstrip()) - len(above) <= 4
+    *before, first = islice(lines(), max(0, start - 1), start + 1)
+    top = islice(lines(), start, start + HEAD_ROWS)
+    head = [tokens(text[: 30 * HEAD_COLUMNS]) for _, text in top]
+    labeled = all(cells and is_word(cells[0]) for cells in head)
+    if len(first.text) > 30 * HEAD_COLUMNS:
+        head = [tokens(first.text)]
+    narrowest = min(map(len, head))
+    above = before[0].text.rstrip() if before else ""
+    flush = labeled and 0 <= len(first.text.rstrip()) - len(above) <= 4
     margin = len(above) - len(above.lstrip()) if flush else 0
     fields = None
     if margin or any(len(cells) > narrowest and any(map(is_word, cells)) for cells in head):
-        fields = _fields([line.text for line in lines[start:]], margin)
-    for i, (number, text) in enumerate(lines):
-        if i < start:
-            yield Row(number, _names(text, len(fields) if fields else narrowest))
-        else:
-            yield Row(number, [text[field].strip() for field in fields] if fields else tokens(text))
+        fields = _fields([line.text for line in islice(lines(), start, None)], margin)
+    return Alignment(first.number, len(fields) if fields else narrowest, fields)
