@@ -12,7 +12,7 @@ from pca_conformance.inputs import limits
 from pca_conformance.inputs.libraries import reading
 from pca_conformance.inputs.table import HEAD_ROWS
 
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 """A few names are too little to tell one code page from another, so only one is listed."""
 _ENCODING_SAMPLE_BYTES = 2 * limits.MB
 # Code fences, Excel's hint at the separator, and the rule under a Markdown or aligned header.
@@ -25,16 +25,22 @@ _DESCRIBED = re.compile(r"^count\b", re.MULTILINE)  # pandas names the quartiles
 _KIND = "text in UTF-8, UTF-16 or Windows-1252"
 
 
-def decoded(name: str, open_bytes: Callable[[], BinaryIO]) -> Callable[[], TextIO]:
-    """Returns a function that opens the text. Its first part beyond ASCII shows the encoding."""
+def _encoding(sample: bytes) -> str:
+    if sample.isascii() and b"\0" not in sample:  # This spares loading chardet's 30 MB of models.
+        return "utf-8"
     import chardet
 
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=_ENCODING_SAMPLE_BYTES)
+    return found["encoding"] or "utf-8"
+
+
+def decoded(name: str, open_bytes: Callable[[], BinaryIO]) -> Callable[[], TextIO]:
+    """Returns a function that opens the text. Its first part beyond ASCII shows the encoding."""
     with reading(name, _KIND), open_bytes() as file:
         parts = iter(partial(file.read, _ENCODING_SAMPLE_BYTES), b"")
         first = next(parts, b"")
-        sample = next((part for part in chain([first], parts) if not part.isascii()), first)
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=_ENCODING_SAMPLE_BYTES)
-    return lambda: io.TextIOWrapper(open_bytes(), found["encoding"] or "utf-8")
+        encoding = _encoding(next((p for p in chain([first], parts) if not p.isascii()), first))
+    return lambda: io.TextIOWrapper(open_bytes(), encoding)
 
 
 def split_lines(text: str) -> list[str]:

@@ -109,7 +109,11 @@ def _places_of_floats(values: Array) -> Integers:
 
 
 def _half_unit(units: Any, values: Array) -> Array:
-    return np.where(np.isfinite(values), 0.5 * 10.0 ** np.clip(units, -330, 308), 0.0)
+    halves = np.array(np.clip(units, -330, 308), dtype=np.float64)
+    np.power(10.0, halves, out=halves)
+    halves *= 0.5
+    halves[~np.isfinite(values)] = 0.0
+    return halves
 
 
 def _restore_zeros(digits: _Digits, units: Integers) -> Integers:
@@ -117,8 +121,8 @@ def _restore_zeros(digits: _Digits, units: Integers) -> Integers:
     common, length = digits.common, digits.length
     floor = common
     if units.ndim == 2 and len(units) > 1:  # R and pandas give each column its own decimals
-        finest = np.where(digits.nonzero, digits.last, np.inf).min(axis=0)
-        floor = np.maximum(common, np.where(np.isinf(finest), common, finest).astype(np.int64))
+        finest = digits.last.min(axis=0, where=digits.nonzero, initial=digits.last.max())
+        floor = np.where(digits.nonzero.any(axis=0), np.maximum(common, finest), common)
     if len(length) >= 3:
         units = np.where(digits.nonzero, units, np.minimum(digits.written, floor))
     # Python and Julia write 4.0 and 2.0e-9, and drop every other trailing zero.
