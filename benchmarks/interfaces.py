@@ -74,7 +74,7 @@ def prepare(folder: Path) -> None:
                 block.tofile(file)
 
 
-def measure(arguments: str | None, folder: Path) -> tuple[float, float]:
+def measure(arguments: str | None, folder: Path, statuses=(0, 1)) -> tuple[float, float]:
     """Seconds, and the most memory that any one process held."""
     command = ["pca_conformance", *arguments.split()] if arguments else ["pytest", "-q"]
     began, peak = time.perf_counter(), 0
@@ -83,7 +83,7 @@ def measure(arguments: str | None, folder: Path) -> tuple[float, float]:
         with contextlib.suppress(psutil.Error):
             peak = max(peak, *(p.memory_info().rss for p in (process, *process.children(True))))
         time.sleep(0.02)
-    if process.returncode not in (0, 1):
+    if process.returncode not in statuses:
         raise SystemExit(f"{arguments}: exit status {process.returncode}")
     return time.perf_counter() - began, peak / 1e6
 
