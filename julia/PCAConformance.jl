@@ -13,7 +13,7 @@ include("protocol.jl")
 if ccall(:jl_generating_output, Cint, ()) == 1
     mktempdir() do folder
         quantities = [MOMENTS..., "covariance", DECOMPOSITION...]
-        for dtype in ("float64", "float32", "uint8", "int16"),
+        for dtype in ("float64", "float32", "uint8", "uint16", "int16", "int32", "int64"),
             shape in ([3, 2], [2, 3]), scale in (false, true), new in (false, true),
             count in ("n_components" => 1, "variance_fraction" => 0.5)
 

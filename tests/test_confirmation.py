@@ -274,7 +274,9 @@ def test_an_error_that_vanishes_on_floats_need_not_be_an_overflow():
 
 def test_an_exception_is_not_a_null_component():
     def strict(x, n_components):
-        return {"scores": PCA(n_components, svd_solver="arpack").fit_transform(x)}
+        if n_components > np.linalg.matrix_rank(x - x.mean(axis=0)):
+            raise ValueError("the rank is too low")
+        return {"scores": PCA(n_components).fit_transform(x)}
 
     assert named(check(strict, ["null-components"])) == {"error"}
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from pca_conformance.core.errors import InputError, UnavailableError
-from pca_conformance.core.request import KEYWORDS, Options, Request
+from pca_conformance.core.request import PCA_KEYWORDS, Options, Request
 from pca_conformance.implementations import InProcess, catalogue, resolve
 from pca_conformance.methods.pca.catalog import AXES
 from pca_reference import summarize
@@ -121,7 +121,7 @@ def test_a_stream_is_written_once():
 @pytest.mark.parametrize(
     ("result", "words"),
     [
-        (X, "returned ndarray, not a mapping"),
+        ("done", "returned str, not an array"),
         (None, "returned NoneType"),
         ({"stdev": X}, "did you mean 'std'"),
         ({"std": "1.5"}, "std is not an array of numbers"),
@@ -179,7 +179,7 @@ def test_estimators():
     from sklearn.preprocessing import StandardScaler
 
     keywords = {"n_components", "whiten", "new_rows"}
-    assert InProcess(IncrementalPCA).start().keywords == keywords
+    assert InProcess(IncrementalPCA).start().keywords == keywords | {"batch_sizes"}
     for model in (PCA, PCA(svd_solver="full"), partial(PCA, svd_solver="full")):
         assert InProcess(model).start().keywords == keywords | {"variance_fraction"}
         values = ask(InProcess(model), new_rows=X[:2]).values
@@ -212,7 +212,7 @@ def test_sklearn_declares_approximate_only_where_it_is_randomized():
 @pytest.mark.parametrize("wrap", [np.array, Rows])
 def test_the_reference(wrap):
     reference = resolve("reference")
-    assert reference.start().keywords == set(KEYWORDS)
+    assert reference.start().keywords == PCA_KEYWORDS
     values = ask(reference, wrap(X)).values
     np.testing.assert_allclose(values["explained_variance"], EIGENVALUES)
     np.testing.assert_allclose(values["covariance"], np.cov(X.T))
@@ -244,7 +244,7 @@ def test_a_file_finds_its_neighbors_and_hides_no_library(here, spec):
         ("mine.py:f", "import absent", r"absent.*\(mine.py:1\)"),
         ("mine.py:f", "raise SystemExit(0)", "SystemExit"),
         ("mine.py:f", "import os; os._exit(3)", "status 3"),
-        ("mine.py:f", "def f(x, k): ...", "required argument: 'k'"),
+        ("mine.py:f", "def f(x, w): ...", "required argument: 'w'"),
         ("mine.py:f", "f = 3", "not a callable"),
         ("m.yaml", None, "No such file"),
         ("m.yaml", "comand: a", "did you mean 'command'"),

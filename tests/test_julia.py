@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pca_conformance.core.errors import InputError, UnavailableError
-from pca_conformance.core.request import KEYWORDS, Options, Request
+from pca_conformance.core.request import PCA_KEYWORDS, Options, Request
 from pca_conformance.implementations import defaults, resolve
 from pca_conformance.methods.pca.catalog import AXES
 
@@ -66,7 +66,7 @@ def test_julia_agrees_with_the_reference(julia, question):
 
 def test_what_julia_says_of_itself_holds(julia):
     profile = julia.start()
-    assert (profile.language, profile.keywords) == ("julia", set(KEYWORDS))
+    assert (profile.language, profile.keywords) == ("julia", PCA_KEYWORDS)
     assert profile.conventions == ("constant-nan",)
     constant = np.ones((4, 2))
     assert np.isnan(julia.ask(Request.for_pca(constant, Options(), ("z",))).values["z"]).all()

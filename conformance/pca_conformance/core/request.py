@@ -48,6 +48,11 @@ def batch_starts(sizes: Sequence[int], n: int) -> list[int]:
     return list(itertools.takewhile(lambda start: start < n, starts))
 
 
+PCA_KEYWORDS = frozenset(
+    {"n_components", "variance_fraction", "ddof", "scale", "scale_ddof", "whiten", "new_rows"}
+)
+"""A complete PCA that does not stream has these keywords."""
+
 KEYWORDS = (*Options.__struct_fields__, "new_rows")
 """An implementation can be given these keywords besides the data."""
 

@@ -134,12 +134,12 @@ def conventions(info: ImplementationInfo, results: list[FixtureResult]) -> list[
         for case in result.cases:
             for convention in case.declared:
                 fixtures.setdefault(convention, []).append(result.fixture)
-    return [*info.conventions, *(f"{c} ({_where(names)})" for c, names in fixtures.items())]
+    return [*info.conventions, *(c + _where(names) for c, names in fixtures.items())]
 
 
 def _where(fixtures: list[str]) -> str:
     named = [name for name in fixtures if not name.startswith(GENERATED)]
-    return f"on {some(named, 1)}" if named else "at times"
+    return f" (on {some(named, 1)})" if named else ""
 
 
 def libraries(info: ImplementationInfo) -> str:

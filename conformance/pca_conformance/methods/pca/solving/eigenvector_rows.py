@@ -47,7 +47,8 @@ def eigenvector_rows(given: Input, observed: Observed) -> Iterator[Proposal]:
 def _weights(prepared: Array, observed: Observed) -> list[Array]:
     """Returns what the rows may have been multiplied by, with a row for each variable."""
     values, p = observed.values, prepared.shape[1]
-    ways = [values.T, values] if observed.name == "components" else []
+    # A square matrix of such components is merely transposed.
+    ways = [values.T, values] if observed.name == "components" and values.shape != (p, p) else []
     if observed.name == "scores" and (fitted := regression(prepared, values)) is not None:
         ways = [fitted]
     return [way for way in ways if way.shape[1] <= len(way) == p]
