@@ -98,7 +98,7 @@ def _lanczos(
     projected, new = np.zeros((len(basis), len(basis))), start
     for used in range(1, passes + 1):
         old, size = (used - 1) * block, used * block
-        basis[old:size] = _orthonormal(new, known, basis[:old])
+        basis[old:size] = orthonormal(new, known, basis[:old])
         images[old:size] = new = _outside(product(basis[old:size]), known)
         projected[old:size, :size] = new @ basis[:size].T
         if used % (1 + size // 80):  # The small eigenproblem is no longer negligible.
@@ -123,7 +123,7 @@ def _outside(rows: Array, *bases: Array) -> Array:
     return rows
 
 
-def _orthonormal(rows: Array, *bases: Array) -> Array:
+def orthonormal(rows: Array, *bases: Array) -> Array:
     """Twice is enough, even where little but rounding error is left outside the bases."""
     for _ in range(2):
         rows = np.linalg.qr(_outside(rows, *bases).T)[0].T

@@ -17,6 +17,7 @@ from pca_conformance.methods.pca.stages import decompose, preprocess, present, r
 from pca_conformance.methods.pca.stages.leading import LEADING
 from pca_conformance.methods.pca.stages.products import Prepared
 from pca_conformance.numerics.figures import Array, Figures, ShapeError
+from pca_reference.fast.truncated import orthonormal
 
 V = TypeVar("V", bound=Variant)
 
@@ -24,7 +25,7 @@ COSTLY = 2**17
 """From this n·p·min(n, p) on, a decomposition costs more than a quick test."""
 _MOST_VECTORS = 32
 """Up to so many vectors are tested together, so that they may be rotated among themselves."""
-_STEPS = 8
+_STEPS, _NARROW = 8, 40
 _SAME_VECTORS: Changes = {preprocess.SINGLE: False}
 """The precision changes no product, so both share one."""
 
@@ -48,6 +49,8 @@ def is_plausible(tester: HypothesisTester, name: str, hypothesis: Hypothesis) ->
     try:
         if not _can_be_screened(recipe):
             return True
+        if recipe[LEADING] is None and read.matrix(recipe).p <= _NARROW and not recipe[read.LAYOUT]:
+            return True  # One small factor serves all such hypotheses.
         if (found := has_eigenvectors(tester, recipe, may_be_rotated=True)) is not None:
             return found
         return name not in EIGENVALUES or _has_largest_value(recipe, tester.result, name)
@@ -211,12 +214,13 @@ def _claimed_square(recipe: Recipe, figures: Figures, name: str) -> Array:
 def _largest_square(recipe: Recipe) -> tuple[float, float]:
     """Returns the estimate of σ₁² after a few steps of Lanczos, and its residual."""
     prepared = _prepared(recipe)
-    rows, images = [np.random.default_rng(0).standard_normal(prepared.matrix.p)], []
-    for _ in range(min(_STEPS, prepared.matrix.p)):
-        rows[-1] = np.linalg.qr(np.transpose(rows))[0][:, -1]
-        images.append(prepared.product(rows[-1][None])[0])
-        rows.append(images[-1])
-    basis = np.array(rows[:-1])
-    values, mixes = np.linalg.eigh(np.nan_to_num(basis @ np.transpose(images)))
+    n, p = prepared.matrix.n, prepared.matrix.p
+    basis, images = np.zeros((2, min(_STEPS, n, p), min(n, p)))
+    row = np.random.default_rng(0).standard_normal((1, min(n, p)))
+    for step in range(len(basis)):
+        basis[step] = row = orthonormal(row, basis[:step])
+        row = prepared.product(row) if p <= n else prepared.scores(prepared.vectors(row.T)).T
+        images[step] = row
+    values, mixes = np.linalg.eigh(np.nan_to_num(basis @ images.T))
     residual = mixes[:, -1] @ images - values[-1] * mixes[:, -1] @ basis
     return float(values[-1]), float(np.linalg.norm(residual))

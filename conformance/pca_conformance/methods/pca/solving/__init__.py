@@ -12,7 +12,7 @@ from pca_conformance.methods.pca.solving.batches import merged_wrongly, with_one
 from pca_conformance.methods.pca.solving.clipping import clipped
 from pca_conformance.methods.pca.solving.eigenvector_rows import eigenvector_rows
 from pca_conformance.methods.pca.solving.factors import with_factors
-from pca_conformance.methods.pca.solving.observed import Observed
+from pca_conformance.methods.pca.solving.observed import MOST_DECOMPOSED, Observed
 from pca_conformance.methods.pca.solving.proposal import Input, Proposal, plain_divisors
 from pca_conformance.methods.pca.stages import read
 
@@ -37,8 +37,9 @@ def propose(tester: HypothesisTester) -> Iterator[Stack]:
         "matrix",
     ):
         # Only a proposal that fits much better than the data as it is can be worth a decomposition.
-        plain = next(_as_they_are([data], observed)).misfit
-        if plain < RIGHT_INPUT or (plain == np.inf and tester.result.axes[observed.name] == "k"):
+        is_unmeasured = tester.result.axes[observed.name] == "k" and data.x.size > MOST_DECOMPOSED
+        plain = 0.0 if is_unmeasured else next(_as_they_are([data], observed)).misfit
+        if plain < RIGHT_INPUT:
             rounds = iter(
                 [centers.named_centers(data, observed), centers.solved_shift(data, observed)]
                 if _is_shifted(observed)

@@ -79,7 +79,9 @@ def row_normalized(given: Input) -> Iterator[Input]:
             for ddof in (1, 0)
         ],
     ]
-    for steps in groups[: 2 if given.is_huge else None]:
+    if given.is_huge:
+        groups = groups[:2] if x.min() >= 0 else groups[1:2]
+    for steps in groups:
         if np.isfinite(changed := steps[0](x)).all():
             stacks = [(variant(ROW_NORMALIZED, {read.ROW_SIZE: step}),) for step in steps]
             yield Input(changed, stacks[0], stacks[1:])

@@ -13,6 +13,8 @@ from pca_conformance.core.recipe import LARGE
 from pca_conformance.methods.pca.solving.proposal import statistics
 from pca_conformance.numerics.figures import Array, Index
 
+MOST_DECOMPOSED = 300_000
+"""Eigenvalues alone tell of the input only if it has at most so many entries."""
 VECTORS = 5
 """So many leading vectors are looked at."""
 
@@ -182,7 +184,7 @@ def _covariance(given: Array, prepared: Array) -> float:
 
 
 def _eigenvalues(given: Array, prepared: Array) -> float:
-    if prepared.size > 300_000:
+    if prepared.size > MOST_DECOMPOSED:
         return np.inf
     small = prepared if len(prepared) > prepared.shape[1] else prepared.T
     return _shape(given, np.linalg.eigvalsh(small.T @ small)[::-1].astype(float))

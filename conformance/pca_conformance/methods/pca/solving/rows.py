@@ -139,17 +139,19 @@ def _linear_system(
     With the right rows left out, the scatter matrix S has the given eigenvectors V. So the part of
     S·V that points elsewhere is the sum of what those rows add to it.
     """
-    prepared, values = (x - x.mean(axis=0)) / divisors, observed.values
+    values = observed.values
     if observed.name == "mean" and len(values) == x.shape[1]:
         return (x - values) / safe(x.std(axis=0)), len(x) * (x.mean(axis=0) - values) / safe(
             x.std(axis=0)
         )
-    vectors = None
+    if x.size * 5 > 10**7 or observed.name not in ("components", "scores"):
+        return None
+    prepared, vectors = (x - x.mean(axis=0)) / divisors, None
     if observed.name == "components":
         vectors = values.T if values.shape[1] == x.shape[1] else values
     elif observed.name == "scores" and len(values) == len(x):
         vectors = regression(prepared, values)
-    if vectors is None or len(vectors) != x.shape[1] or x.size * 5 > 10**7:
+    if vectors is None or len(vectors) != x.shape[1]:
         return None
     vectors = unit_columns(vectors[:, :5])
     along = prepared @ vectors
@@ -160,7 +162,7 @@ def _linear_system(
         products = (
             products
             - squares[:, :, None] * moved
-            - np.einsum("ab,nb,bk->nak", prepared.T @ prepared, squares, vectors, optimize=True)
+            - np.einsum("ma,mb,nbk->nak", prepared, prepared, squares[:, :, None] * vectors, optimize=True)
         )
     lengths = np.einsum("nak,ak->nk", products, vectors)
     effects = (products - lengths[:, None, :] * vectors) / np.linalg.norm(along, axis=0)

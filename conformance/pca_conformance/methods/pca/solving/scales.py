@@ -183,10 +183,10 @@ def _from_scores(x: Array, scores: Array) -> Array | None:
 
 def _from_components(x: Array, vectors: Array, first: float | None) -> Array | None:
     """Solves D·C·D·v = λv for the logarithms of D and λ, by damped Gauss–Newton steps."""
-    (p, k), covariance = vectors.shape, np.cov(x, rowvar=False)
+    p, k = vectors.shape
     if k * (p - (k + 1) / 2) - p < 1 or p > _MOST_FITTED_COLUMNS:
         return None
-    logs = -np.log(safe(x.std(axis=0)))
+    covariance, logs = np.cov(x, rowvar=False), -np.log(safe(x.std(axis=0)))
     for _ in range(60):
         scaled = covariance * np.outer(np.exp(logs), np.exp(logs))
         moved = scaled @ vectors
