@@ -30,7 +30,7 @@ from pca_conformance.reports.wording import share
 from pca_conformance.runner.prepared import PreparedFixture
 
 RANDOM, DIAGNOSED, UNKNOWN = 10_000, 348, 48
-FIRST_SEED = 20_000
+FIRST_SEED = 30_000
 """The tests, and the work on the diagnosis, use seeds below this."""
 EXTREME = ("units-1e160", "units-1e-160")
 OURS = "pca-conformance"

@@ -162,7 +162,9 @@ def _linear_system(
         products = (
             products
             - squares[:, :, None] * moved
-            - np.einsum("ma,mb,nbk->nak", prepared, prepared, squares[:, :, None] * vectors, optimize=True)
+            - np.einsum(
+                "ma,mb,nbk->nak", prepared, prepared, squares[:, :, None] * vectors, optimize=True
+            )
         )
     lengths = np.einsum("nak,ak->nk", products, vectors)
     effects = (products - lengths[:, None, :] * vectors) / np.linalg.norm(along, axis=0)
