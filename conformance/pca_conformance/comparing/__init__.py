@@ -56,7 +56,7 @@ def compare_given(
     with np.errstate(all="ignore"):
         problem = None if data is None else Problem.read(method, data, **settings)
         sides = [given.load(method, problem, timeout) for given in (one, other)]
-    with np.errstate(all="ignore"), threads_for(problem and problem.data):
+    with np.errstate(all="ignore"), threads_for(problem.data if problem else None):
         if sides[0].name == sides[1].name or not all(side.name for side in sides):
             sides[0].contents.name, sides[1].contents.name = "the first", "the second"
         kinds = {side.contents.kind for side in sides}

@@ -38,7 +38,7 @@ class SparseRows:
             yield self.matrix[start : start + height].toarray().astype(self.dtype)
 
     def mean_and_std(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """The squares are taken about the mean, a part of the entries at a time. The divisor is n."""
+        """The squares are taken about the mean, some entries at a time. The divisor is n."""
         (n, p), entries, columns = self.shape, self.matrix.data, self.matrix.indices
         parts = [slice(at, at + _BLOCK_ENTRIES) for at in range(0, len(entries), _BLOCK_ENTRIES)]
         counts, sums, shift, squares = np.zeros((4, p))

@@ -21,7 +21,7 @@ def center(
     x: Matrix, scale_ddof: int | None = None, k: object = None
 ) -> tuple[Columns, Centered | Gram]:
     """Measure and center a matrix. If it is large and tall, the same pass gives its Gram matrix."""
-    is_truncated = isinstance(k, int | np.integer) and k > 0 and affordable_passes(*x.shape, int(k))
+    is_truncated = isinstance(k, int | np.integer) and k > 0 and affordable_passes(x.shape, int(k))
     use_gram = not is_small(x) and len(x) >= x.shape[1] and not is_truncated
     columns, products = measure(x, products=use_gram)
     scale = None if scale_ddof is None else columns.scale(scale_ddof, "scale_ddof")
@@ -33,7 +33,7 @@ def center(
 
 def leading(matrix: Centered | Gram, columns: Columns, k: int) -> tuple[Array, Array] | None:
     """Return only the first k singular values and components, if that is quicker than all."""
-    if isinstance(matrix, Gram) or not (passes := affordable_passes(*matrix.x.shape, k)):
+    if isinstance(matrix, Gram) or not (passes := affordable_passes(matrix.x.shape, k)):
         return None
     lengths = columns.lengths
     if not in_range(lengths.max() ** 4):

@@ -36,10 +36,10 @@ def block_size(k: int) -> int:
     return (k + 3) // 4 * 4
 
 
-def affordable_passes(n: int, p: int, k: int) -> int:
+def affordable_passes(shape: tuple[int, ...], k: int) -> int:
     """Return how many passes cost half of a full decomposition, or 0 if that is too few to try."""
-    short, long, block = min(n, p), max(n, p), block_size(k)
-    if n * p < FEWEST_ENTRIES:
+    short, long, block = min(shape), max(shape), block_size(k)
+    if short * long < FEWEST_ENTRIES:
         return 0
     full = long * short**2 + 10 * short**3
     passes = min(full // (12 * long * short * max(block, 8)), short // (3 * block))

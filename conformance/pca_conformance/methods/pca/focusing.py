@@ -21,7 +21,7 @@ def focus(tester: HypothesisTester) -> HypothesisTester:
     if source.is_sparse:
         return replace(tester, asked=recipe.changed({LEADING: max(count, 1)}))
     is_whole = source.is_streamed or source.missing_mask is not None or recipe[select.FRACTION]
-    if is_whole or not count or not affordable_passes(source.n, source.p, count):
+    if is_whole or not count or not affordable_passes((source.n, source.p), count):
         return tester
     if tester.recipe()[decompose.APPROXIMATE] or needs_all_components(tester.recipe()):
         return tester

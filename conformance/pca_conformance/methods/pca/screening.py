@@ -177,12 +177,12 @@ def _prepared(recipe: Recipe) -> Prepared:
 
 def _trace(recipe: Recipe) -> float:
     spread = preprocess.residual_spread(recipe) / preprocess.pca_divisors(recipe)[0]
-    return read.matrix(recipe).n * float(spread @ spread)
+    return float(read.matrix(recipe).n * (spread @ spread))
 
 
 def _has_largest_value(recipe: Recipe, result: Result, name: str) -> bool:
-    is_other_form = (FACTORS, eigenvalues.SCORE_VARIANCES, select.SHARES_OF_KEPT)
-    if any(recipe[choice] for choice in is_other_form) or recipe[select.SHARES_OF_SIGMA]:
+    has_other_shares = recipe[select.SHARES_OF_KEPT] or recipe[select.SHARES_OF_SIGMA]
+    if has_other_shares or recipe[eigenvalues.SCORE_VARIANCES] or recipe[FACTORS] is not None:
         return True
     least, most = _claimed_square(recipe, result.figures[name], name)
     if least > _trace(recipe) * (1 + _tolerance(recipe)):

@@ -87,7 +87,7 @@ def statistics(x: Array) -> tuple[Array, Array]:
     if _LAST.of() is not x:
         mean = np.ones(len(x)) @ x / len(x)
         squares = np.einsum("ij,ij->j", x, x) / len(x)
-        # Squares about zero are the quickest. They keep enough digits unless the mean dwarfs the std.
+        # Squares about zero are quickest, and keep enough digits unless the mean dwarfs the std.
         is_accurate = x.size > LARGE / 8 and (mean**2 <= (1 - 1e-6) * squares).all()
         std = np.sqrt(squares - mean**2) if is_accurate else x.std(axis=0)
         _LAST.of, _LAST.mean_and_std = weakref.ref(x), (mean, std)

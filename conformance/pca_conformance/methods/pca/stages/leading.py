@@ -57,7 +57,7 @@ def _decompose(recipe: Recipe, divisors: Array) -> tuple[Array, Array] | None:
     if matrix.is_sparse:
         found = _by_arpack(prepared, k)
     else:
-        passes = truncated.affordable_passes(matrix.n, matrix.p, k)
+        passes = truncated.affordable_passes((matrix.n, matrix.p), k)
         is_in_range = 1e-100 < total < 1e100
         maybe = (
             truncated.leading_svd(prepared.product, matrix.p, k, passes) if is_in_range else None

@@ -75,7 +75,7 @@ class DataMatrix:
 
     @property
     def _some_z_scores(self) -> tuple[Index, Array]:
-        """These are the columns that vary, and their z-scores. Of many, evenly spaced ones serve."""
+        """These are the columns that vary, and their z-scores. Of many, a sample serves."""
         assert isinstance(self._filled, np.ndarray)
         varies = np.flatnonzero(~self.constant)
         varies = varies[:: 1 + len(varies) // max(64, 2**20 // self.n)]

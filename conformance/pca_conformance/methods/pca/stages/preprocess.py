@@ -87,7 +87,7 @@ def residual_spread(recipe: Recipe) -> Array:
         return np.asarray(np.linalg.norm(factor(recipe), axis=0) / math.sqrt(matrix.n))
     shared = matrix.cross_product(np.full((1, matrix.p), 1 / matrix.p))[0] / matrix.n
     squares = matrix.spread**2 - 2 * shared + shared.mean() + (leftover - leftover.mean()) ** 2
-    return np.sqrt(squares.clip(0))
+    return np.asarray(np.sqrt(squares.clip(0)))
 
 
 @stage(CENTERING, SPREAD)

@@ -78,7 +78,8 @@ def projection(
     """The bound is ‖(leakᵢⱼ·‖tⱼ‖)ⱼ‖ + null leakᵢ·‖rest‖ + (γ + 10ε + η)·‖rows‖ + √m·‖δ + d‖."""
     matrix, spectrum = read.matrix(recipe), decompose.spectrum(recipe)
     known = decompose.vectors(recipe)[: max(spectrum.rank, spectrum.resolved)]
-    is_plain = not (uncentered or new or recipe[PROJECTED_DIVISORS] or recipe[ROWS])
+    divisors_of_own, block = recipe[PROJECTED_DIVISORS], recipe[ROWS]
+    is_plain = not (uncentered or new or divisors_of_own or block)
     if spectrum.is_truncated and is_plain and count == matrix.n:
         divisors = preprocess.pca_divisors(recipe)[0] * spectrum.unit
         along = Prepared.of(recipe, divisors, as_fitted=False).scores(known)
@@ -120,8 +121,8 @@ def _project(
     if function := recipe[PROJECTED_DIVISORS]:
         divisors = function(matrix.p)
     rows /= divisors * decompose.spectrum(recipe).unit
-    whole = np.linalg.norm(norm(rows if matrix.missing_mask is None else np.nan_to_num(rows), 0))
-    return rows @ vectors.T, float(whole)
+    sizes = norm(rows if matrix.missing_mask is None else np.nan_to_num(rows), 0)
+    return rows @ vectors.T, float(np.linalg.norm(sizes))
 
 
 def score_weights(recipe: Recipe) -> Array:
