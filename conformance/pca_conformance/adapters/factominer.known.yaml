@@ -30,8 +30,8 @@ entries:
       Squares overflow or underflow for data in units near 1e±160. Rescale such data first.
     versions: ["2.13"]
   - fixture: [generated-8x4, generated-34x31, generated-8193x2]
-    causes: [constant-one, unexplained]
+    causes: [constant-one, unexplained, error]
     reason: >-
-      For a constant column, call$ecart.type is 1 or a rounding error, not 0. Drop constant columns
-      first.
+      For a constant column, call$ecart.type is 1 or a rounding error, not 0, and reconst can give
+      NaN. Drop constant columns first.
     versions: ["2.13"]
