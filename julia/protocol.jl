@@ -3,6 +3,8 @@
 const KEYWORDS = [
     "n_components", "variance_fraction", "ddof", "scale", "scale_ddof", "whiten", "new_rows",
 ]
+"Only LDA, kernel PCA and GDA have these. They are given only if they are set."
+const FURTHER = ["labels", "kernel", "gamma", "degree", "coef0", "regularization"]
 const OURS = joinpath(@__DIR__, "pca.jl")
 const DTYPES = Dict{String,DataType}(
     lowercase(string(T)) => T for
@@ -128,13 +130,14 @@ function serve(file::String, name::String)
     candidates = Base.invokelatest(methods, f, Tuple{Matrix})
     isempty(candidates) && return send(Fields("error" => "$name cannot be called with one Matrix"))
     named = String[string(k) for m in candidates for k in Base.invokelatest(Base.kwarg_decl, m)]
-    keywords = intersect(KEYWORDS, named)
+    keywords = intersect([KEYWORDS; FURTHER], named)
 
     # `f(X::Matrix{Float64})` is given other numbers as a user of it would give them.
     fit(X) = isnothing(X) || Base.invokelatest(applicable, f, X) ? X : Matrix{Float64}(X)
     function call(X, new_rows, options, wanted)
         given = merge(options, Fields("new_rows" => new_rows, "quantities" => wanted))
-        names = intersect([KEYWORDS; "quantities"], named)
+        haskey(given, "labels") && (given["labels"] = Vector{Int}(given["labels"]))
+        names = intersect([KEYWORDS; "quantities"; filter(in(keys(given)), FURTHER)], named)
         return f(X; (Symbol(name) => get(given, name, nothing) for name in names)...)
     end
     named_versions = Core.eval(Main, :(@isdefined(library_versions) ? library_versions : (;)))

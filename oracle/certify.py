@@ -33,34 +33,34 @@ def certify(fixture: Fixture) -> dict[str, dict[str, Any]]:
             formulas = _moments(data, options.ddof)
             if set(case.quantities) & set(DECOMPOSITION):
                 formulas |= _pca(spectrum(options.scale_ddof if options.scale else None), options)
-            trees = {name: _table(*formulas[name]) for name in case.quantities if name in formulas}
+            trees = {name: table(*formulas[name]) for name in case.quantities if name in formulas}
             certified[case.name] = {name: tree for name, tree in trees.items() if tree is not None}
         return certified
 
 
-def _spread(size: int, count: int) -> list[int]:
+def spread(size: int, count: int) -> list[int]:
     """The first, the last, and evenly between."""
     return sorted({i * (size - 1) // (count - 1) for i in range(count)})
 
 
-def _table(formula: Callable[..., Any], *axes: Iterable[int], at: tuple[int, ...] = ()) -> Any:
+def table(formula: Callable[..., Any], *axes: Iterable[int], at: tuple[int, ...] = ()) -> Any:
     if not axes:
         value = formula(*at)
         return None if value is None else rounded(value)
-    branches = {i: _table(formula, *axes[1:], at=(*at, i)) for i in axes[0]}
+    branches = {i: table(formula, *axes[1:], at=(*at, i)) for i in axes[0]}
     return {i: branch for i, branch in branches.items() if branch is not None} or None
 
 
 def _moments(data: Data, ddof: int) -> dict[str, Formula]:
-    columns = _spread(data.p, 8)
+    columns = spread(data.p, 8)
     return {
         "mean": (data.mean, columns),
         "variance": (lambda j: data.variance(j, ddof), columns),
         "std": (lambda j: arb(data.variance(j, ddof)).sqrt(), columns),
         "z": (
             lambda i, j: data.centered(i, j) * arb(data.precision(j, ddof)).sqrt(),
-            _spread(data.n, 3),
-            _spread(data.p, 4),
+            spread(data.n, 3),
+            spread(data.p, 4),
         ),
     }
 
@@ -95,11 +95,11 @@ def _pca(spectrum: Spectrum, options: Options) -> dict[str, Formula]:
     # Each vector costs a linear solve, so take the leading pair, a middle one and the last.
     some = range(k) if k <= 4 else [0, 1, k // 2, k - 1]
     return {
-        "covariance": (covariance, _spread(data.p, 3), _spread(data.p, 3)),
+        "covariance": (covariance, spread(data.p, 3), spread(data.p, 3)),
         "n_components": (lambda: fmpq(k),),
         "explained_variance": (eigenvalue, range(k)),
         "explained_variance_ratio": (lambda c: squares[c] / spectrum.total, range(k)),
         "singular_values": (lambda c: squares[c].sqrt(), range(k)),
-        "components": (loading, some, _spread(data.p, 5)),
-        "scores": (score, _spread(data.n, 3), some),
+        "components": (loading, some, spread(data.p, 5)),
+        "scores": (score, spread(data.n, 3), some),
     }

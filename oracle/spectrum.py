@@ -61,7 +61,7 @@ class Spectrum:
         root, multiplicity = self._roots[c]
         if multiplicity > 1 or root.is_zero():
             return None
-        vector = _null_vector(self._symmetric, root)
+        vector = null_vector(self._symmetric, root)
         if self.data.wide:
             vector = self._from_left(vector)
         high, low = max(v.mid() for v in vector), min(v.mid() for v in vector)
@@ -82,7 +82,7 @@ class Spectrum:
         return [(error + total) * w for total, w in zip(sums, self.weights, strict=True)]
 
 
-def _null_vector(matrix: arb_mat, root: arb) -> list[arb]:
+def null_vector(matrix: arb_mat, root: arb) -> list[arb]:
     """Set one entry to 1 and solve for the rest. That is regular just where the entry is not 0."""
     size = matrix.nrows()
     for pivot in range(size):

@@ -36,7 +36,8 @@ def test_check_notices_one_unit_in_the_last_place(tmp_path, monkeypatch, capsys)
     stored = tmp_path / "certified.json"
     first = builtin_fixtures()[:1]
     monkeypatch.setattr(command, "CERTIFIED", stored)
-    monkeypatch.setattr(command, "builtin_fixtures", lambda: first)
+    monkeypatch.setattr(command, "builtin_fixtures", lambda method: first)
+    monkeypatch.setattr(command, "METHODS", ["pca"])
     assert command.main([]) == command.main(["--check"]) == 0
     tree = json.loads(stored.read_text())
     std = tree["five-by-three"]["default"]["std"]

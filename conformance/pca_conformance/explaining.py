@@ -17,7 +17,7 @@ from pca_conformance.diagnosis.judgement import Judgement, measure
 from pca_conformance.diagnosis.numbers import undecided
 from pca_conformance.methods import find_method
 from pca_conformance.reports.explanation import Explanation, Verdict
-from pca_conformance.sides import Given, Problem, Side
+from pca_conformance.sides import Given, Problem, Side, method_in
 
 
 def explain(data: Any, result: Any = None, *, name: str = "", **given: Any) -> Explanation:
@@ -26,14 +26,15 @@ def explain(data: Any, result: Any = None, *, name: str = "", **given: Any) -> E
     `result` is a printout, a saved object, a script or a model. `given` holds quantities
     (`std=...`, `components=...`) as arrays, data frames, files or typed text. It also holds the
     settings: `ddof`, `scale`, `scale_ddof`, `whiten`, `variance_fraction`, `declare`, `columns`,
-    `dask`, `samples_in_columns` and `new_rows`.
+    `dask`, `samples_in_columns` and `new_rows`. With another `method`, it may hold `labels`,
+    `kernel`, `gamma`, `degree`, `coef0` and `regularization`.
     """
     quantities = {key: given.pop(key) for key in find_method("pca").quantities if key in given}
     return explain_given(Given(result, quantities, name), data, **given)
 
 
 def explain_given(given: Given, data: Any, **settings: Any) -> Explanation:
-    method = find_method("pca")
+    method = method_in(settings) or find_method("pca")
     with np.errstate(all="ignore"):
         problem = Problem.read(method, data, **settings)
         side = given.load(method, problem)
@@ -81,9 +82,8 @@ def build_explanation(method: Method, side: Side) -> Explanation:
     next_step: dict[str, str] = {}
     if verdict == "unexplained" and judgement.differing:
         shared, differences = method.in_order(ids(judgement.established)), [judgement.message]
-        cause, text = method.other_input(tester)
-        if text and not shared:
-            shared, evidence[cause.id] = [cause.id], Evidence(text)
+        if not shared and (other := method.other_input(tester)) and other[1]:
+            shared, evidence[other[0].id] = [other[0].id], Evidence(other[1])
         if found := method.next_output(judgement.differing, tester.names):
             differences.append(f"What would tell most is {found[0]}.")
             next_step = {LANGUAGES[each]: found[1][each] for each in languages or LANGUAGES}

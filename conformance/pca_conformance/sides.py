@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from pca_conformance.core import documents
@@ -15,13 +16,15 @@ from pca_conformance.core.dataset import Dataset
 from pca_conformance.core.errors import InputError
 from pca_conformance.core.method import WIDEST_MATRIX, Method
 from pca_conformance.core.recipe import PreparedData
-from pca_conformance.core.request import Options
+from pca_conformance.core.request import PCA_KEYWORDS, Options
 from pca_conformance.diagnosis import arranging
 from pca_conformance.diagnosis.declarations import parse_declarations
 from pca_conformance.diagnosis.identifying import are_components, are_scores_in_columns, identify
 from pca_conformance.diagnosis.judgement import Judgement
 from pca_conformance.inputs import read_contents, read_data, read_figures
+from pca_conformance.inputs.labels import read_labels
 from pca_conformance.judging import Judge
+from pca_conformance.methods import find_method
 
 _LANGUAGE_WORDS = {
     "python": "python|numpy|scipy|sklearn|scikit|pandas|py",
@@ -51,6 +54,7 @@ class Problem:
         dask: str | None = None,
         samples_in_columns: bool = False,
         new_rows: Any = None,
+        labels: Any = None,
         **meant: Any,
     ) -> "Problem":
         known = [*method.quantities, *Options.__struct_fields__]
@@ -59,13 +63,23 @@ class Problem:
         plain = {key: v.item() if isinstance(v, np.generic) else v for key, v in meant.items()}
         options = documents.validate(Path("options"), plain, Options)
         parse_declarations(method, declare)
+        check_settings(method, options, labels)
+        inside = True if labels is None and method.needs_labels else labels
         dataset = (
             data
             if isinstance(data, Dataset)
-            else read_data(data, columns=columns, dask=dask, allow_missing=True)
+            else read_data(
+                data,
+                columns=columns,
+                dask=dask,
+                allow_missing=True,
+                labels=None if samples_in_columns else inside,
+            )
         )
         if samples_in_columns:
             dataset = arranging.with_samples_in_rows(dataset)
+        if labels is not None and dataset.labels is None:
+            dataset = replace(dataset, labels=read_labels(labels, dataset.values.shape[0]))
         if new_rows is not None:
             dataset = replace(
                 dataset, new_rows=_new_rows(new_rows, dataset, columns, samples_in_columns)
@@ -94,7 +108,7 @@ class Problem:
                         return
                     matrices[axes].append(array)
         scores, components = ([each.figures for each in matrices[axes]] for axes in ("nk", "kp"))
-        if self.data.is_streamed or not (scores or components):
+        if self.data.is_streamed or not (scores or components) or self.method.needs_labels:
             return
         turned = PreparedData(arranging.with_samples_in_rows(self.data.dataset), self.data.name)
         if arranging.has_samples_in_columns(self.data.dataset, scores, components) or (
@@ -107,6 +121,26 @@ class Problem:
             )
         ):
             self.data = turned
+
+
+def method_in(settings: dict[str, Any]) -> Method | None:
+    """Takes the method out of the settings. Labels or a kernel imply one."""
+    has_kernel = any(settings.get(key) is not None for key in ("kernel", "gamma"))
+    implied = {(True, False): "lda", (False, True): "kernel-pca", (True, True): "gda"}
+    name = settings.pop("method", None) or implied.get(
+        (settings.get("labels") is not None, has_kernel)
+    )
+    return find_method(name) if name else None
+
+
+def check_settings(method: Method, options: Options, labels: Any) -> None:
+    """Refuses what belongs to another method, since it would be ignored."""
+    example = method.complete(Options(), method.ordinary_data())
+    for key, value in msgspec.to_builtins(options).items():
+        if key not in PCA_KEYWORDS and getattr(example, key) is None:
+            raise InputError(f"{key}={value} does not go with the method {method.name}")
+    if labels is not None and not method.needs_labels:
+        raise InputError(f"labels do not go with the method {method.name}; give --method lda")
 
 
 def _new_rows(
@@ -251,4 +285,6 @@ def _contents(source: Any, problem: Problem | None, timeout: float) -> Contents:
         raise InputError(
             f"{source if is_path else type(source).__name__}: needs data to work on; give --data"
         )
-    return apply_to_data(source, problem.data.dataset, problem.options, timeout)
+    return apply_to_data(
+        source, problem.data.dataset, problem.options, timeout, problem.method.name
+    )

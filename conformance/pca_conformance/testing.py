@@ -20,6 +20,7 @@ from pca_conformance.fixtures import Fixture, builtin_fixtures
 from pca_conformance.fixtures.selection import select
 from pca_conformance.implementations import resolve
 from pca_conformance.judging import NOTHING, Judge
+from pca_conformance.methods import find_method
 from pca_conformance.methods.pca.catalog import QUANTITIES
 from pca_conformance.methods.pca.method import METHOD
 from pca_conformance.reports.terminal import finding_body
@@ -151,22 +152,24 @@ def conformance_tests(
     data: str | os.PathLike[str] | None = None,
     known: str | os.PathLike[str] | None = None,
     timeout: float = 60,
+    method: str = "pca",
 ) -> Callable[..., None]:
     """One pytest test per fixture: `test_pca = conformance_tests(my_pca)`."""
     import pytest
 
     declare = [declare] if isinstance(declare, str) else declare
-    parse_declarations(METHOD, declare)
-    chosen, unselected = select(everything=all, folder=fixtures, data=data)
+    checked = find_method(method)
+    parse_declarations(checked, declare)
+    chosen, unselected = select(everything=all, folder=fixtures, data=data, method=checked.name)
     ledger = read_ledger(Path(known)) if known else None
     started = pytest.StashKey[ImplementationRun]()
 
     def check(config: pytest.Config, fixture: Fixture) -> FixtureResult:
         if started not in config.stash:  # One worker serves all of these tests.
-            worker = resolve(implementation, timeout=timeout)
+            worker = resolve(implementation, timeout=timeout, method=checked.name)
             config.add_cleanup(worker.close)
-            config.stash[started] = ImplementationRun(METHOD, worker, declare)
-        prepared = PreparedFixture(METHOD, fixture)
+            config.stash[started] = ImplementationRun(checked, worker, declare)
+        prepared = PreparedFixture(checked, fixture)
         with threads_for(prepared.data):
             result = config.stash[started].check(prepared)
         excuse_shipped(config.stash[started], [result], [fixture.name] if fixture.builtin else [])
@@ -180,7 +183,7 @@ def conformance_tests(
             pytest.fail("\n".join(stale), pytrace=False)
         if result.outcome == "unsupported":
             # If every test were skipped, a run that checked nothing would pass.
-            first = check(pytestconfig, builtin_fixtures()[0])
+            first = check(pytestconfig, builtin_fixtures(checked.name)[0])
             if first.outcome == "unsupported":
                 pytest.fail(f"nothing can be checked: {result.cases[0].message}", pytrace=False)
             returned = {each.quantity for each in first.checks}
@@ -193,6 +196,6 @@ def conformance_tests(
         if result.known:
             pytest.xfail(next(case.known for case in result.cases if case.known))
         if result.outcome != "pass":
-            pytest.fail(_message(findings(METHOD, [result])), pytrace=False)
+            pytest.fail(_message(findings(checked, [result])), pytrace=False)
 
     return test

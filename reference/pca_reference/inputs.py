@@ -81,3 +81,21 @@ def integer(name: str, value: object, least: int, most: int, shape: tuple[int, .
     raise ValueError(
         f"{name} must be an integer from {least} to {most} for data of shape {shape}, got {value!r}"
     )
+
+
+def class_numbers(labels: object, n: int) -> NDArray[np.intp]:
+    """Check that each of n rows has a label, and number the classes from 0 in sorted order."""
+    given = np.asarray(labels)
+    if given.shape not in ((n,), (n, 1)):
+        raise ValueError(f"expected one label for each of {n} rows, got shape {given.shape}")
+    values = given.ravel().tolist() if given.dtype.kind in "OfU" else []
+    for row, label in enumerate(values):
+        if label is None or str(label) in ("", "nan", "<NA>", "NaT"):
+            raise ValueError(f"the label of row {row} (counting from 0) is missing: {label!r}")
+    sortable = given.astype(str) if given.dtype.kind == "O" else given
+    names, index = np.unique(sortable.ravel(), return_inverse=True)
+    if len(names) == 1:
+        raise ValueError(f"all labels are {names[0].item()!r}: expected at least two classes")
+    if len(names) == n:
+        raise ValueError(f"all {n} labels differ: expected a class with at least two rows")
+    return index

@@ -4,7 +4,8 @@
 # returns a named list of quantities. All of this is local, so that FILE cannot redefine any of it.
 local(envir = new.env(parent = baseenv()), {
   KEYWORDS <- c(
-    "n_components", "variance_fraction", "ddof", "scale", "scale_ddof", "whiten", "new_rows"
+    "n_components", "variance_fraction", "ddof", "scale", "scale_ddof", "whiten", "new_rows",
+    "labels", "kernel", "gamma", "degree", "coef0", "regularization"
   )
 
   from_json <- function(line) {

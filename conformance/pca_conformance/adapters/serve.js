@@ -11,6 +11,12 @@ const KEYWORDS = [
   "scale_ddof",
   "whiten",
   "new_rows",
+  "labels",
+  "kernel",
+  "gamma",
+  "degree",
+  "coef0",
+  "regularization",
 ];
 let fs;
 

@@ -13,7 +13,7 @@ from pca_conformance.reports.json import to_json
 from pca_conformance.sides import Given
 
 _SETTINGS = """ddof scale scale_ddof whiten variance_fraction columns dask declare
-    samples_in_columns new_rows"""
+    samples_in_columns new_rows method labels kernel gamma degree coef0 regularization"""
 
 
 def _settings(arguments: Namespace) -> dict[str, Any]:
@@ -29,6 +29,7 @@ def explain(arguments: Namespace) -> int:
     inputs = [
         arguments.data,
         arguments.new_rows,
+        arguments.labels,
         *files,
         *(v for side in flagged for v in side.values()),
     ]
@@ -70,7 +71,10 @@ def explain(arguments: Namespace) -> int:
 
 
 def compare(arguments: Namespace) -> int:
-    outputs.check([arguments.json, arguments.html], [arguments.a, arguments.b, arguments.data])
+    outputs.check(
+        [arguments.json, arguments.html],
+        [arguments.a, arguments.b, arguments.data, arguments.labels],
+    )
     work = partial(
         comparing.compare,
         arguments.a,

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from pca_conformance.cli import console
+from pca_conformance.methods import METHODS
 from pca_conformance.methods.pca.catalog import QUANTITIES
 
 _EXIT_STATUS = (
@@ -107,7 +108,19 @@ def _selection_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--fixtures", metavar="DIR", help="your own YAML fixtures instead")
 
 
+def _method_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("other methods than PCA").add_argument
+    add("--method", choices=METHODS, help="default: pca")
+    add("--labels", metavar="F", help="each row's class: a column of the data, or a file")
+    add("--kernel", choices=("linear", "rbf", "polynomial", "poly"), help="default: linear")
+    add("--gamma", type=float, metavar="X", help="as in exp(−γ‖x − y‖²) (default: 1/p)")
+    add("--degree", type=int, metavar="N", help="as in (γ·x·y + coef0)^degree (default: 3)")
+    add("--coef0", type=float, metavar="X", help="default: 1")
+    add("--regularization", type=float, metavar="X", help="for GDA (default: 0.001)")
+
+
 def _data_options(parser: argparse.ArgumentParser) -> None:
+    _method_options(parser)
     parser.add_argument(
         "--columns",
         type=lambda text: [name.strip() for name in text.split(",")],

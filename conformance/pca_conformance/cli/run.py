@@ -14,9 +14,10 @@ from pca_conformance.cli import baselines, outputs
 from pca_conformance.cli.settings import Settings, read_settings
 from pca_conformance.cli.waiting import wait_for
 from pca_conformance.comparing.implementations import by_their_causes, by_their_numbers
+from pca_conformance.core import documents
 from pca_conformance.core.errors import InputError
 from pca_conformance.core.report import Report
-from pca_conformance.core.request import Answer
+from pca_conformance.core.request import Answer, Options
 from pca_conformance.fixtures.selection import select
 from pca_conformance.implementations import defaults, resolve
 from pca_conformance.methods import find_method
@@ -25,7 +26,9 @@ from pca_conformance.reports.json import to_json
 from pca_conformance.runner import run as runner
 from pca_conformance.runner.fuzz import Fuzz
 from pca_conformance.runner.ledger import read_ledger
+from pca_conformance.sides import check_settings, method_in
 
+_OF_KERNELS = ("kernel", "gamma", "degree", "coef0", "regularization")
 _VIEWS = ("junit", "markdown", "html")
 
 
@@ -36,10 +39,25 @@ def run(arguments: Namespace) -> int:
         )
     saved = read_settings(Path.cwd())
     settings = _merge_settings(saved, arguments)
+    given = {key: v for key in _OF_KERNELS if (v := getattr(arguments, key)) is not None}
+    method = method_in(
+        given | {"method": settings.method, "labels": arguments.labels}
+    ) or find_method("pca")
+    options = documents.validate(Path("options"), given, Options)
+    check_settings(method, options, arguments.labels)
+    if method.name != "pca" and (arguments.fuzz or arguments.seed is not None):
+        raise InputError(f"--fuzz and --seed generate cases for pca only, not for {method.name}")
     specs = list(dict.fromkeys(settings.implementations or ()))
     outputs.check(
         [settings.json, *(getattr(settings, view) for view in _VIEWS)],
-        [settings.data, settings.fixtures, settings.known, settings.baseline, *specs],
+        [
+            settings.data,
+            settings.fixtures,
+            settings.known,
+            settings.baseline,
+            arguments.labels,
+            *specs,
+        ],
     )
     before = baselines.read(settings.baseline, to_update=arguments.update_baseline)
     known = read_ledger(Path(settings.known)) if settings.known else None
@@ -51,19 +69,23 @@ def run(arguments: Namespace) -> int:
         data=settings.data,
         columns=settings.columns,
         dask=arguments.dask,
+        method=method.name,
+        labels=arguments.labels,
+        options=options if given else None,
         seed=None if arguments.fuzz else arguments.seed,
     )
     fixtures, unselected = wait_for(selection)
     timeout = 60 if settings.timeout is None else settings.timeout
-    implementations = [resolve(spec, timeout=timeout) for spec in specs]
+    implementations = [resolve(spec, timeout=timeout, method=method.name) for spec in specs]
     # The baseline does not object to what the command line leaves out, only to changed settings.
     not_run = set(saved.implementations or ()) - set(specs)
     narrowed = not_run | (unselected if arguments.k else set())
     answers: dict[str, Answer] = {}
     with _progress(len(fixtures)) as progress:
         report = runner.run(
-            implementations or defaults(timeout=timeout),
+            implementations or defaults(timeout=timeout, method=method.name),
             fixtures,
+            method_name=method.name,
             declare=settings.declare or (),
             known=known,
             unselected=unselected | not_run,
@@ -76,7 +98,7 @@ def run(arguments: Namespace) -> int:
     if len(report.implementations) > 1 and not report.interrupted:
         report.pairs = by_their_causes(report)
         if settings.data and len(fixtures) == 1:
-            report.pairs = by_their_numbers(find_method("pca"), report, fixtures[0].load(), answers)
+            report.pairs = by_their_numbers(method, report, fixtures[0].load(), answers, **given)
     if settings.baseline and arguments.update_baseline and report.exit_status in (0, 1):
         baselines.update(settings.baseline, report, narrowed)
     elif before:

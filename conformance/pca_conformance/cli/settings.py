@@ -17,6 +17,7 @@ class Settings(Struct, kw_only=True, forbid_unknown_fields=True, rename="kebab")
     """Defaults for the options of `run`. None means that the table does not set it."""
 
     implementations: list[str] | None = None
+    method: str | None = None
     k: str | None = None
     all: bool | None = None
     data: str | None = None

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -34,11 +35,11 @@ def by_their_causes(report: Report) -> list[ImplementationPair]:
 
 
 def by_their_numbers(
-    method: Method, report: Report, dataset: Dataset, answers: Mapping[str, Answer]
+    method: Method, report: Report, dataset: Dataset, answers: Mapping[str, Answer], **options: Any
 ) -> list[ImplementationPair]:
     """On a user's own data, the answers to the first case are put side by side."""
     pairs = {(pair.a, pair.b): pair for pair in by_their_causes(report)}
-    problem, sides = Problem.read(method, dataset), []
+    problem, sides = Problem.read(method, dataset, **options), []
     for info in report.implementations:
         values = answers[info.name].values if info.name in answers else {}
         arrays = [

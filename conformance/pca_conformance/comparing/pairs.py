@@ -156,7 +156,7 @@ def _tied_or_null(eigenvalues: NamedArray | None) -> Mask | None:
     )
 
 
-def describe(each: Match, rows: int | None) -> tuple[str, list[str]]:
+def describe(method: Method, each: Match, rows: int | None) -> tuple[str, list[str]]:
     """Returns how the first array relates to the second, and the causes that this shows."""
     relation = each.relation
     phrases: list[str] = []
@@ -167,7 +167,7 @@ def describe(each: Match, rows: int | None) -> tuple[str, list[str]]:
         if cause:
             causes.append(cause)
     if relation.factor != 1:
-        phrase, cause = _of_factor(each, rows)
+        phrase, cause = _of_factor(method, each, rows)
         if relation.kind in _FUNCTIONS and "the second" in phrase:
             phrases = [phrase.replace("the second", _FUNCTIONS[relation.kind])]
         else:
@@ -285,12 +285,16 @@ def _scaling_of(each: Match) -> str:
     return "component-scale"
 
 
-def _of_factor(each: Match, rows: int | None) -> tuple[str, str]:
+def _of_factor(method: Method, each: Match, rows: int | None) -> tuple[str, str]:
     """A factor near 1 is Bessel's correction if it gives the number of rows, or a whole one."""
     factor, error = each.relation.factor, 2 * each.relation.factor_error
     is_hundredfold = math.isclose(max(factor, 1 / factor), 100, rel_tol=max(error, 1e-9))
     if is_hundredfold and each.axes in ("k", ""):
         return "one is in percent", "percent"
+    if method.name_of_factor and (
+        named := method.name_of_factor(abs(factor), max(error, 1e-12), rows)
+    ):
+        return f"the first is {factor:.7g} times the second: {named[0]}", named[1]
     quotient = "(n−1)/n" if abs(factor) < 1 else "n/(n−1)"
     powers = {1: quotient, 2: f"√({quotient})"}
     is_variance = each.quantity in ("variance", "covariance", "explained_variance")
@@ -319,8 +323,8 @@ def _comes_from_covariance(each: Match) -> bool:
     return len(values) > 2 and (_descends(values) or _descends(values[::-1]))
 
 
-def to_pair(each: Match, rows: int | None) -> Pair:
-    relation, (detail, causes) = each.relation, describe(each, rows)
+def to_pair(method: Method, each: Match, rows: int | None) -> Pair:
+    relation, (detail, causes) = each.relation, describe(method, each, rows)
 
     def sample(values: Array) -> list[list[float]]:
         return list(np.nan_to_num(values[:SAMPLE, :4]).tolist())

@@ -32,7 +32,7 @@ def compare_results(
         _take_for_one_quantity(method, problem, one, other)
         matches = pair_up(method, one, other)
     rows = problem.data.n if problem else _row_count(matches)
-    pairs = [to_pair(each, rows) for each in matches]
+    pairs = [to_pair(method, each, rows) for each in matches]
     for each, pair in zip(matches, pairs, strict=True):
         accept_labelled_root(each, pair)
     report = Comparison(verdict="agree", names=[one.name, other.name], pairs=pairs, strict=strict)

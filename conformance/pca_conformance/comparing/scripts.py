@@ -29,6 +29,7 @@ _NO_DIFFERENCE = {*FREE, "transposed"}
 class _Pairing:
     """The variables of two scripts, and the pairs that have been made of them."""
 
+    method: Method
     mine: list[NamedArray]
     theirs: list[NamedArray]
     data: Array | None
@@ -49,7 +50,7 @@ class _Pairing:
         return self.data is not None and variables.follows_columns(array, self.data)
 
     def add(self, each: Match) -> Pair:
-        pair = to_pair(each, None if self.data is None else len(self.data))
+        pair = to_pair(self.method, each, None if self.data is None else len(self.data))
         # Each language holds its matrices its own way up.
         pair.agree = each.relation.kind in ("equal", "basis")
         is_field = any(re.search(r"[.$]\w+$", array.name) for array in (each.first, each.second))
@@ -74,7 +75,7 @@ def compare_scripts(
     data = None
     if problem and not problem.data.is_streamed:
         data = np.asarray(problem.data.dataset.values)
-    pairing = _Pairing(mine, theirs, data)
+    pairing = _Pairing(method, mine, theirs, data)
     for each in matches:
         pairing.add(each)
     _add_rotations(pairing)

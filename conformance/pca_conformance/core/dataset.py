@@ -40,15 +40,21 @@ class Dataset:
     notices: tuple[str, ...] = ()
     """What the reader decided, such as leaving out a column of labels."""
     row_labels: tuple[str, ...] | None = None
+    labels: NDArray[np.intp] | None = None
+    """Each row's class has a number."""
 
     @property
     def inputs(self) -> dict[str, Any]:
         """An implementation is given these arrays."""
-        arrays = {"data": self.values, "new_rows": self.new_rows}
+        arrays = {"data": self.values, "new_rows": self.new_rows, "labels": self.labels}
         return {name: array for name, array in arrays.items() if array is not None}
 
     def with_inputs(self, inputs: Mapping[str, Any]) -> "Dataset":
         """Returns a data set of the same kind with other numbers, as for a follow-up question."""
         return replace(
-            self, values=inputs["data"], new_rows=inputs.get("new_rows"), row_labels=None
+            self,
+            values=inputs["data"],
+            new_rows=inputs.get("new_rows"),
+            row_labels=None,
+            labels=inputs.get("labels"),
         )

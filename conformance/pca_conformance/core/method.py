@@ -39,34 +39,46 @@ class Method:
     """This gives the right choices for a request. It refuses data that the method cannot take."""
     ordinary_data: Callable[[], Dataset]
     """This gives a small table on which nothing is hard."""
-    may_refuse: Callable[[Recipe], bool]
-    """This tells whether an exception is a right answer."""
-    obstacle: Callable[[Recipe, Recipe, Collection[str]], str]
-    """From the recipe asked for, the recipe declared, and the keywords that an implementation has,
-    this says why the request cannot be put to it, or gives the empty text."""
-    is_worth_trying: Callable[[HypothesisTester, Variant], bool]
-    """This tells whether a variant is worth its cost on large data."""
-    is_plausible: Callable[[HypothesisTester, str, Hypothesis], bool]
-    """This quick test may find that a hypothesis cannot reproduce a quantity."""
-    viable: Callable[[HypothesisTester, Sequence[CauseVariant]], list[CauseVariant]]
-    """This leaves out the variants that quick tests show to be in no explanation."""
-    focus: Callable[[HypothesisTester], HypothesisTester]
-    """This has only as much computed as the result needs."""
-    wants_everything: Callable[[HypothesisTester], bool]
-    """This tells whether a result that stays unexplained should be judged without that saving."""
-    propose: Callable[[HypothesisTester], Iterator[Stack]]
-    """This solves for the unknowns of the input, and yields the causes that would follow."""
-    usual_stacks: Callable[[HypothesisTester], Sequence[Stack]]
-    """These most common stacks are tried on a result that is right only in part."""
-    other_input: Callable[[HypothesisTester], tuple[Cause, str]]
-    """This gives the evidence that a result is valid for other data, or the empty text."""
-    next_output: Callable[[str, Collection[str]], tuple[str, Mapping[str, str]] | None]
-    """From the quantity that differs and those given, this names what would tell most."""
     write_cure: Callable[[HypothesisTester, Cure, Sequence[str], str], str]
     """This writes one line, in a language, that mends the affected quantities."""
-    variations: Callable[[Recipe, Request, bool], Iterator[Variation]]
+    propose: Callable[[HypothesisTester], Iterator[Stack]]
+    """This solves for the unknowns of the input, and yields the causes that would follow."""
+
+    reference: Callable[..., Mapping[str, Any]] | None = None
+    """This function puts a request to `pca_reference`. The PCA's also streams, and stands apart."""
+    needs_labels: bool = False
+    complete: Callable[[Options, Dataset], Options] = lambda options, data: options
+    """This fills in the options whose defaults depend on the method, or on the data."""
+    marks: str = ""
+    """This pattern finds the method's name in a script or a printout."""
+    name_of_factor: Callable[[float, float, int | None], tuple[str, str] | None] | None = None
+    """From a factor between two results, its error and the rows, this gives a formula and a cause."""
+    may_refuse: Callable[[Recipe], bool] = lambda recipe: False
+    """This tells whether an exception is a right answer."""
+    obstacle: Callable[[Recipe, Recipe, Collection[str]], str] = lambda *_: ""
+    """From the recipe asked for, the recipe declared, and the keywords that an implementation has,
+    this says why the request cannot be put to it, or gives the empty text."""
+    is_worth_trying: Callable[[HypothesisTester, Variant], bool] = lambda *_: True
+    """This tells whether a variant is worth its cost on large data."""
+    is_plausible: Callable[[HypothesisTester, str, Hypothesis], bool] = lambda *_: True
+    """This quick test may find that a hypothesis cannot reproduce a quantity."""
+    viable: Callable[[HypothesisTester, list[CauseVariant]], list[CauseVariant]] = lambda _, v: v
+    """This leaves out the variants that quick tests show to be in no explanation."""
+    focus: Callable[[HypothesisTester], HypothesisTester] = lambda tester: tester
+    """This has only as much computed as the result needs."""
+    wants_everything: Callable[[HypothesisTester], bool] = lambda tester: False
+    """This tells whether a result that stays unexplained should be judged without that saving."""
+    usual_stacks: Callable[[HypothesisTester], Sequence[Stack]] = lambda tester: ()
+    """These most common stacks are tried on a result that is right only in part."""
+    other_input: Callable[[HypothesisTester], tuple[Cause, str] | None] = lambda tester: None
+    """This gives the evidence that a result is valid for other data, if there is any."""
+    next_output: Callable[[str, Collection[str]], tuple[str, Mapping[str, str]] | None] = (
+        lambda *_: None
+    )
+    """From the quantity that differs and those given, this names what would tell most."""
+    variations: Callable[[Recipe, Request, bool], Iterable[Variation]] = lambda *_: ()
     """The last argument says whether the implementation takes new rows."""
-    describe: Callable[[Recipe, FixtureInfo, bool], None]
+    describe: Callable[[Recipe, FixtureInfo, bool], None] = lambda *_: None
     """This fills in how hard the data is, with its spectrum if the last argument is true."""
 
     @cached_property

@@ -40,6 +40,11 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defa
         Annotated[tuple[Annotated[int, msgspec.Meta(ge=1)], ...], msgspec.Meta(min_length=1)] | None
     ) = None
     merge_order: MergeOrder | None = None
+    kernel: Literal["linear", "rbf", "poly", "polynomial"] | None = None
+    gamma: Annotated[float, msgspec.Meta(gt=0)] | None = None
+    degree: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    coef0: Annotated[float, msgspec.Meta(ge=0)] | None = None
+    regularization: Annotated[float, msgspec.Meta(ge=0)] | None = None
 
 
 def batch_starts(sizes: Sequence[int], n: int) -> list[int]:
@@ -53,7 +58,7 @@ PCA_KEYWORDS = frozenset(
 )
 """A complete PCA that does not stream has these keywords."""
 
-KEYWORDS = (*Options.__struct_fields__, "new_rows")
+KEYWORDS = (*Options.__struct_fields__, "new_rows", "labels")
 """An implementation can be given these keywords besides the data."""
 
 

@@ -112,6 +112,7 @@ def _permuted(dataset: Dataset, letter: str, order: np.ndarray) -> Dataset:
         return replace(
             dataset,
             values=values[order],
+            labels=None if dataset.labels is None else dataset.labels[order],
             row_labels=tuple(np.take(dataset.row_labels or (), order)),
         )
     new_rows = None if dataset.new_rows is None else dataset.new_rows[:, order]

@@ -45,7 +45,7 @@ def identify(
 
     A lone array that has no name is taken for one of the `expected` quantities, if it can be.
     """
-    found = {array.quantity: array for array in arrays if array.quantity}
+    found = {a.quantity: a for a in arrays if a.quantity and a.quantity in method.quantities}
     unknown = [array for array in arrays if not array.quantity and array.figures.values.size > 1]
     if len(unknown) == 1 and not found:
         array = unknown[0]
@@ -70,8 +70,8 @@ def are_components(method: Method, figures: Figures, recipe: Recipe) -> bool:
     """A table with one row for each column of the data can be its components, or loadings."""
     if recipe.data.is_large or not len(figures.values) == recipe.data.p != recipe.data.n:
         return False
-    name = next(name for name, axes in method.axes.items() if axes == "kp")
-    fit = _explained(method, name, figures, recipe)
+    name = next((name for name, axes in method.axes.items() if axes == "kp"), None)
+    fit = _explained(method, name, figures, recipe) if name else None
     return fit is not None and fit[0] <= 2 and fit[1] >= CONVINCING_BITS
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from importlib import metadata
 
 from pca_conformance.core.errors import InputError, UnavailableError
-from pca_conformance.implementations.resolving import defaults, resolve
+from pca_conformance.implementations.resolving import defaults, find, resolve
 from pca_conformance.toolchains import cache, julia, programs
 from pca_conformance.workers import manifest
 from pca_conformance.workers.launching import missing_modules
@@ -89,9 +89,13 @@ def catalogue() -> list[CatalogEntry]:
     return entries
 
 
+def _method_of(name: str) -> str:
+    return "pca" if name == "reference" else find(name).manifest.method or "pca"
+
+
 def setup(names: Sequence[str]) -> None:
     """Install and start these implementations, or the defaults. Failed downloads are retried."""
-    implementations = [resolve(name) for name in names] or defaults()
+    implementations = [resolve(name, method=_method_of(name)) for name in names] or defaults()
     cache.forget_failures()
     for implementation in implementations:
         with contextlib.closing(implementation):

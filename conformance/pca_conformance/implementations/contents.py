@@ -14,9 +14,10 @@ from msgspec import structs
 from pca_conformance.core.contents import Contents, NamedArray
 from pca_conformance.core.dataset import Dataset
 from pca_conformance.core.errors import InputError
-from pca_conformance.core.method import WIDEST_MATRIX
+from pca_conformance.core.method import WIDEST_MATRIX, Method
 from pca_conformance.core.request import Options, Request, is_unnamed
 from pca_conformance.implementations.resolving import find, resolve
+from pca_conformance.methods import find_method
 from pca_conformance.methods.pca.catalog import AXES
 from pca_conformance.numerics.figures import Figures
 from pca_conformance.workers import manifest
@@ -46,11 +47,15 @@ def is_implementation(spec: object) -> bool:
     return is_dotted and not Path(place).is_file()  # results.mat:coeff is a saved array
 
 
-def apply_to_data(spec: Any, dataset: Dataset, options: Options, timeout: float = 60) -> Contents:
+def apply_to_data(
+    spec: Any, dataset: Dataset, options: Options, timeout: float = 60, method: str = "pca"
+) -> Contents:
     """Apply a fitted model as it is, or ask an implementation for a PCA with these options."""
     if isinstance(spec, os.PathLike):
         spec = os.fspath(spec)
-    return _apply_model(spec, dataset, timeout) or _ask(spec, dataset, options, timeout)
+    return _apply_model(spec, dataset, timeout) or _ask(
+        spec, dataset, options, timeout, find_method(method)
+    )
 
 
 def _apply_model(spec: Any, dataset: Dataset, timeout: float) -> Contents | None:
@@ -127,15 +132,18 @@ def _library(spec: Any) -> str:
     return "sklearn" if is_sklearn else ""
 
 
-def _ask(spec: Any, dataset: Dataset, options: Options, timeout: float) -> Contents:
-    with closing(resolve(spec, timeout=timeout)) as implementation:
+def _ask(spec: Any, dataset: Dataset, options: Options, timeout: float, method: Method) -> Contents:
+    with closing(resolve(spec, timeout=timeout, method=method.name)) as implementation:
         profile = implementation.start()
         name, keywords = implementation.name, profile.keywords
         lacking = {k: v for k, v in structs.asdict(Options()).items() if k not in keywords}
         new_rows = dataset.new_rows if "new_rows" in keywords else None
-        quantities = _quantities(dataset, new_rows is not None)
-        told = structs.replace(options, **lacking)
-        answer = implementation.ask(Request.for_pca(dataset.values, told, quantities, new_rows))
+        quantities = tuple(
+            q for q in _quantities(dataset, new_rows is not None) if q in method.axes
+        )
+        told = method.complete(structs.replace(options, **lacking), dataset)
+        request = Request(method.name, dataset.inputs, told, quantities)
+        answer = implementation.ask(request.with_inputs(new_rows=new_rows))
     if reason := answer.error or answer.refusal or answer.unsupported:
         raise InputError(f"{name}: {reason.strip().splitlines()[0]}")
     if not answer.values:

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from pca_conformance.core.request import KEYWORDS, Answer, Profile, Request
+from pca_conformance.core.request import KEYWORDS, PCA_KEYWORDS, Answer, Profile, Request
+from pca_conformance.methods import find_method
 from pca_conformance.methods.pca.catalog import DECOMPOSITION, MOMENTS
 from pca_conformance.numerics.figures import Array
 from pca_conformance.workers import arrays
@@ -78,8 +79,8 @@ def answer(
 class Reference(InProcess):
     """Unlike other implementations, the reference reads a Stream block by block."""
 
-    def __init__(self) -> None:
-        super().__init__(answer, "reference")
+    def __init__(self, method: str = "pca") -> None:
+        super().__init__(find_method(method).reference or answer, "reference")
 
     def start(self) -> Profile:
         return replace(super().start(), version=metadata.version("pca-conformance"))
@@ -87,9 +88,14 @@ class Reference(InProcess):
     def ask(self, request: Request) -> Answer:
         if isinstance(request.data, np.ndarray):
             return super().ask(request)
-        keywords = keyword_values(request) | {"quantities": request.quantities}
+        keywords = {k: v for k, v in keyword_values(request).items() if k in PCA_KEYWORDS}
+        keywords["quantities"] = request.quantities
         return call(answer, request.data, keywords, request.quantities)
 
     def keep(self, request: Request, folder: Path) -> str:
-        source = Source(self.name, Manifest(function=f"{__name__}:answer"), Path.cwd())
+        source = Source(
+            self.name,
+            Manifest(function=f"{self._target.__module__}:{self._target.__name__}"),
+            Path.cwd(),
+        )
         return keep(source, KEYWORDS, request, folder)

@@ -15,18 +15,24 @@ from pca_conformance.workers.manifest import LANGUAGES, Manifest, Source
 from pca_conformance.workers.worker import Worker
 
 
-def resolve(spec: str | Callable[..., Any], *, timeout: float = 60) -> Implementation:
+def resolve(
+    spec: str | Callable[..., Any], *, timeout: float = 60, method: str = "pca"
+) -> Implementation:
     """`spec` is a name, `file:function`, `module:function`, a manifest, a function or a class.
 
-    Nothing is run or fetched before `start`. `timeout` is in seconds per request.
+    Nothing is run or fetched before `start`. `timeout` is in seconds per request. For another
+    method, a name such as `sklearn` stands for that library's adapter of the method.
     """
     if not timeout > 0:
         raise InputError(f"the timeout must be a positive number of seconds, got {timeout}")
     if not isinstance(spec, str):
         return Worker(from_object(spec, getattr(spec, "__name__", type(spec).__name__)), timeout)
     if spec == "reference":
-        return Reference()
-    source = find(spec)
+        return Reference(method)
+    source = find(f"{spec}-{method}" if f"{spec}-{method}" in manifest.builtins() else spec)
+    own = source.manifest.method or ("pca" if source.builtin else method)
+    if own != method:
+        raise InputError(f"{spec}: it computes {own}, and not {method}; give --method {own}")
     if source.manifest.file_language and not source.manifest.build:
         file = source.manifest.target[0]
         if not (source.folder / file).is_file():
@@ -93,6 +99,9 @@ class _JuliaWithFallback:
         self._juliacall.close()
 
 
-def defaults(*, timeout: float = 60) -> list[Implementation]:
+def defaults(*, timeout: float = 60, method: str = "pca") -> list[Implementation]:
     """Return the implementations of a default run: the reference, scikit-learn and Julia."""
+    if method != "pca":
+        names = [name for name in ("sklearn", "julia") if f"{name}-{method}" in manifest.builtins()]
+        return [resolve(name, timeout=timeout, method=method) for name in ["reference", *names]]
     return [Reference(), resolve("sklearn", timeout=timeout), _JuliaWithFallback(timeout)]

@@ -10,6 +10,7 @@ from pca_conformance.core.errors import InputError
 from pca_conformance.inputs import limits
 from pca_conformance.inputs.arrays import from_memory
 from pca_conformance.inputs.columns import choose_columns, take
+from pca_conformance.inputs.labels import label_column, of_column, read_labels
 from pca_conformance.inputs.messages import escaped, escaping_errors
 from pca_conformance.inputs.sources import choose, locate, open_parts
 from pca_conformance.inputs.sparse import SparseTable, from_object, is_large
@@ -27,6 +28,7 @@ def read_data(
     image_order: str = "row",
     dask: str | None = None,
     least_rows: int = 2,
+    labels: Any = None,
 ) -> Dataset:
     """Read a file, a folder, an array, a sparse matrix or a data frame; see docs/files.md."""
     if image_order not in ("row", "column"):
@@ -45,10 +47,20 @@ def read_data(
     kept, notices = list(range(table.values.shape[1])), list[str]()
     if columns or not image_shape:
         (kept, notices), image_shape = choose_columns(table, columns), None
+    at = label_column(table, labels)
+    classes = None if at is None else of_column(table, at)
+    if at is not None:
+        kept, notices = (
+            [j for j in kept if j != at],
+            [n for n in notices if not n.endswith(f"out {table.column(at)}: no numbers")],
+        )
+        notices.append(f"{table.name}: took {table.column(at)} as the labels")
+    elif labels is not None and labels is not True:
+        classes = read_labels(labels, len(table.values))
     row_labels = table.row_labels(kept)
     values = take(table, kept, allow_missing)
     dataset = _in_memory(values, table, kept, notices, dask, least_rows)
-    return replace(dataset, image_shape=image_shape, row_labels=row_labels)
+    return replace(dataset, image_shape=image_shape, row_labels=row_labels, labels=classes)
 
 
 def _find(source: Any) -> Table | SparseTable | Store:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from pca_conformance.core.documents import FORMAT, SCRATCH_PREFIX
 from pca_conformance.core.errors import InputError
+from pca_conformance.core.request import PCA_KEYWORDS
 from pca_conformance.fixtures.model import Case, Fixture
 from pca_conformance.methods.pca.catalog import MOMENTS
 from pca_conformance.methods.pca.method import METHOD
@@ -77,8 +78,7 @@ class _Writer:
         names = () if isinstance(request, str) else request.quantities
         if METHOD.may_refuse(recipe):  # The PCA of data with missing entries is NaN, or a refusal.
             names = tuple(name for name in names if name in MOMENTS)
-        keywords = msgspec.structs.asdict(options)
-        del keywords["batch_sizes"], keywords["merge_order"]  # They change no expected value.
+        keywords = {k: v for k, v in msgspec.structs.asdict(options).items() if k in PCA_KEYWORDS}
         entry: dict[str, Any] = {"name": case.name, "options": keywords}
         k = options.n_components or min(data.n - 1, data.p)
         if options.variance_fraction is not None and set(names) - set(MOMENTS):

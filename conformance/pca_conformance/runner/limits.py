@@ -21,7 +21,9 @@ class Limits:
         """It takes counts up to min(n, p) less the first of these, and gives these quantities."""
         dataset = self.method.ordinary_data()
         for spared in range(MOST_SPARED + 1):
-            options = Options(n_components=min(dataset.values.shape) - spared)
+            options = self.method.complete(
+                Options(n_components=min(dataset.values.shape) - spared), dataset
+            )
             request = Request(self.method.name, dataset.inputs, options, (*self.method.axes,))
             if values := self.ask(request).values:
                 return spared, set(values)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from msgspec import structs
 
 from pca_conformance.core.checks import to_check
+from pca_conformance.core.errors import InputError
 from pca_conformance.core.method import WIDEST_MATRIX, Method
 from pca_conformance.core.recipe import PreparedData, Recipe
 from pca_conformance.core.report import Check, FixtureInfo, Spotlight
@@ -41,7 +42,8 @@ class PreparedFixture:
         quantities = tuple(
             name
             for name in case.quantities
-            if not ((axes := method.axes[name]) == "pp" and data.p > WIDEST_MATRIX)
+            if name in method.axes
+            and not ((axes := method.axes[name]) == "pp" and data.p > WIDEST_MATRIX)
             and not ("m" in axes and "new_rows" not in inputs)
             and not ("n" in axes and data.is_streamed)
         )
@@ -61,6 +63,9 @@ class PreparedFixture:
         asked = method.recipe_for(data, options if self.fixture.is_generated else case.options)
         if obstacle := method.obstacle(asked, habitual, keywords if needs_options else KEYWORDS):
             return obstacle
+        if method.needs_labels and "labels" not in keywords:
+            return "it has no `labels` keyword"
+        options = method.complete(options, data.dataset)
         return Request(method.name, inputs, options, quantities)
 
     def stated_checks(self, case: Case) -> list[Check]:
@@ -74,6 +79,10 @@ class PreparedFixture:
                 checks = self._stated[case.name] = []
                 for kind, values in kinds.items():
                     for name, stated in values.items():
+                        if name not in self.method.axes:
+                            raise InputError(
+                                f"{self.fixture.name}: {self.method.name} has no {name}"
+                            )
                         found = against_reference(
                             self.recipe(case.options), self.method.quantities[name], stated
                         )

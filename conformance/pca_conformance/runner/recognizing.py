@@ -52,7 +52,10 @@ class Recognizer:
     def _recognize(self) -> dict[str, _Reading]:
         method, dataset = self.method, self.method.ordinary_data()
         options = Options(n_components=_PROBE_COUNT if "n_components" in self.keywords else None)
-        answer = self.ask(Request(method.name, {"data": dataset.values}, options, (*method.axes,)))
+        request = Request(
+            method.name, dataset.inputs, method.complete(options, dataset), (*method.axes,)
+        )
+        answer = self.ask(request.with_inputs(new_rows=None))
         outputs = {name: v for name, v in answer.values.items() if is_unnamed(name)}
         arrays = {
             name: NamedArray(_hint(name).replace("_", " "), Figures(v))
@@ -107,6 +110,7 @@ class Recognizer:
         if values.shape != (data.p, data.p):
             return bool(values.shape[1] != data.p)
         true = self.method.quantities[quantity].expected(recipe, data.p).values
+        true = true / np.maximum(np.linalg.norm(true, axis=1, keepdims=True), 1e-300)
 
         def likeness(rows: Array) -> float:
             return float(np.sum((rows @ true.T / np.linalg.norm(rows, axis=1)[:, None]) ** 4))

@@ -125,6 +125,8 @@ def _taken(request: Request, axis: int, index: NDArray[np.intp]) -> Request:
         part = np.asfortranarray(part) if x.flags.f_contiguous else np.repeat(part, 2, 1)[:, ::2]
     if axis == 1 and new_rows is not None:
         new_rows = np.take(new_rows, index, 1)
+    if axis == 0 and "labels" in request.inputs:
+        request = request.with_inputs(labels=request.inputs["labels"][index])
     if options.n_components:
         most = min(len(part) - 1, part.shape[1])
         options = structs.replace(options, n_components=min(options.n_components, most))
@@ -135,7 +137,7 @@ def _simpler(request: Request) -> Iterator[Request]:
     """Yields the request with one option, or one peculiarity of its data, taken away."""
     options, x = request.options, np.asarray(request.data)
     for name, default in structs.asdict(Options()).items():
-        if getattr(options, name) != default:
+        if getattr(options, name) != default and (request.method == "pca" or default is not None):
             yield replace(request, options=structs.replace(options, **{name: default}))
     if options.merge_order not in (None, "forward"):
         yield replace(request, options=structs.replace(options, merge_order="forward"))
@@ -148,7 +150,8 @@ def _simpler(request: Request) -> Iterator[Request]:
     if not x.flags.c_contiguous:
         yield request.with_inputs(data=np.ascontiguousarray(x))
     if x.dtype != np.float64:
-        yield request.with_inputs(**{k: np.asarray(v, float) for k, v in request.inputs.items()})
+        new_rows = None if request.new_rows is None else request.new_rows.astype(float)
+        yield request.with_inputs(data=x.astype(float), new_rows=new_rows)
 
 
 def _plain_numbers(like: NDArray[Any]) -> NDArray[Any]:

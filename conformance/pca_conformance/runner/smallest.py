@@ -10,6 +10,7 @@ import numpy as np
 import yaml
 
 from pca_conformance.core.documents import write_atomically
+from pca_conformance.core.errors import InputError
 from pca_conformance.core.recipe import PreparedData
 from pca_conformance.core.report import SmallestInput
 from pca_conformance.core.request import Implementation, Request, batch_starts
@@ -120,7 +121,10 @@ def find_smallest(judge: Judge, judgement: Judgement, request: Request) -> Small
         return judge.check_only(data, asked, judge.ask(asked), conventions, first.may_lose_digits)
 
     def status_of(asked: Request) -> Status:
-        found = judged(asked)
+        try:
+            found = judged(asked)
+        except InputError:  # So few rows are no problem of this method.
+            return "other"
         if found.outcome in ("fail", "error") and wrong[0] in _wrong(found):
             return "fails"
         return "passes" if found.outcome == "pass" else "other"
@@ -163,6 +167,8 @@ def _fixture(name: str, request: Request, about: str) -> str:
         {"options": msgspec.json.decode(msgspec.json.encode(request.options)), "check": names}
     ]
     tree |= {} if new_rows is None else {"new_rows": new_rows.tolist()}
+    if "labels" in request.inputs:
+        tree["labels"] = request.inputs["labels"].tolist()
     tree["data"] = x.tolist()
     return yaml.dump(
         tree, Dumper=yaml.CSafeDumper, sort_keys=False, default_flow_style=None, allow_unicode=True

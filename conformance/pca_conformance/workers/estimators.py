@@ -97,6 +97,7 @@ class Estimator:
         further = {
             "n_components": self._count,
             "new_rows": self._projecting,
+            "labels": self._fitting and len(parameters(getattr(model, self._fitting))) > 1,
             "batch_sizes": self._feeding,
             "merge_order": self._feeding and first_method(model, MERGING_METHODS),
         }
@@ -141,9 +142,9 @@ class Estimator:
             f"model = models[0]\nfor other in models[1:]:\n    model = {merge} or model\n{show}",
         }
 
-    def _fit(self, model: Any, x: Any) -> None:
+    def _fit(self, model: Any, x: Any, *labels: Any) -> None:
         if self._fitting:
-            getattr(model, self._fitting)(x)
+            getattr(model, self._fitting)(x, *labels)
         else:
             self._feed(model, x)
 
@@ -212,6 +213,8 @@ class Estimator:
                 if min(map(len, batches)) < max(2, options.get("n_components") or 0):
                     return {"unsupported": f"it refuses so small a batch: {error}"}
                 raise
+        elif "labels" in options:
+            self._fit(model, x, options["labels"])
         elif wanted and hasattr(model, "fit_transform"):
             rows = model.fit_transform(x)
         else:

@@ -118,7 +118,7 @@ class InProcess:
             ExitStack() as stack,
         ):
             offered = keyword_values(request) | {"quantities": request.quantities}
-            keywords = {name: offered[name] for name in self._keyword_names}
+            keywords = {name: offered[name] for name in self._keyword_names if name in offered}
             pairs = [_copy_and_original(request.data, stack)]
             if "new_rows" in keywords and request.new_rows is not None:
                 pairs.append(_copy_and_original(request.new_rows, stack))

@@ -44,6 +44,7 @@ class Manifest(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
 
     format: Literal[1] = 1
     about: str = ""
+    method: str = ""
     language: str = ""
     version: str | float = ""
     command: Command = ()

@@ -44,6 +44,7 @@ class Question(Message, kw_only=True):
     options: dict[str, Any]
     quantities: tuple[str, ...]
     new_rows: ArrayFile | None = None
+    method: str = "pca"
 
     def request(self) -> Request:
         folder, array = Path(self.folder), self.data
@@ -52,9 +53,12 @@ class Question(Message, kw_only=True):
             mapped = array.map(folder)
             data = arrays.strided_copy(mapped) if array.hint == "strided" else mapped
         new_rows = self.new_rows.read(folder) if self.new_rows else None
-        return Request.for_pca(
-            data, msgspec.convert(self.options, Options), self.quantities, new_rows
+        options = dict(self.options)
+        labels = np.array(options.pop("labels")) if "labels" in options else None
+        request = Request(
+            self.method, {"data": data}, msgspec.convert(options, Options), self.quantities
         )
+        return request.with_inputs(new_rows=new_rows, labels=labels)
 
 
 class Reply(Message, kw_only=True):
@@ -119,6 +123,8 @@ class Exchange:
             if name in keywords and value is not None
         }
         new_rows = options.pop("new_rows", None)
+        if "labels" in options:
+            options["labels"] = options["labels"].tolist()
         self._count += 1
         return Question(
             protocol=1,
@@ -126,6 +132,7 @@ class Exchange:
             folder=self.folder.absolute().as_posix(),
             data=data,
             options=options,
+            method=request.method,
             quantities=request.quantities,
             new_rows=None if new_rows is None else self._write_array("new_rows.bin", new_rows),
         )

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pca_conformance.core.request import Profile, Request, batch_starts
+from pca_conformance.core.request import KEYWORDS, Profile, Request, batch_starts
 from pca_conformance.workers.manifest import Source
 from pca_conformance.workers.values import keyword_values
 
@@ -24,6 +24,7 @@ class _Syntax:
     call: str
     keyword: str
     literals: tuple[str, str, str] = ("true", "false", "NaN")
+    vector: str = "[{}]"
 
 
 def _rows(start: str, row: str, end: str) -> Callable[[list[str]], str]:
@@ -38,6 +39,7 @@ _SYNTAX = {
         "x <- {x}\nprint({name}(x{keywords}))",
         ", {} = {}",
         ("TRUE", "FALSE", "NaN"),
+        "c({})",
     ),
     "julia": _Syntax(
         "#",
@@ -77,6 +79,10 @@ def script(
 
 def _other(syntax: _Syntax, source: Source, request: Request, values: dict[str, Any]) -> list[str]:
     def literal(value: Any) -> str:
+        if isinstance(value, np.ndarray) and value.ndim == 1:
+            return syntax.vector.format(", ".join(map(str, value)))
+        if isinstance(value, str):
+            return json.dumps(value)
         if isinstance(value, np.ndarray):
             return syntax.matrix([", ".join(map(literal, row)) for row in value.tolist()])
         if isinstance(value, bool):
@@ -105,11 +111,15 @@ def _python(
     lines += [
         f"{name} = {_python_literal(value)}"
         for name, value in values.items()
-        if re.search(rf"\b{name}\b", call)
+        if re.search(rf"\b{name}\b", call) and name != "labels"
     ]
     if options.batch_sizes and way in usage:
         lines.append(f"batches = np.split(x, {batch_starts(options.batch_sizes, len(x))[1:]})")
-    return [*lines, call]
+    if "labels" in values and way in usage:
+        lines.append(f"labels = {_python_literal(values['labels'])}")
+        call = re.sub(r"(model\.(?:fit|train|learn)\(x)\)", r"\1, labels)", call)
+    unset = [name for name in KEYWORDS if name not in values]
+    return [*lines, re.sub(rf"\b\w+=({'|'.join(unset)})\b(, )?", "", call)]
 
 
 def _python_target(source: Source) -> list[str]:

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from pca_conformance.core.documents import suggestion
-from pca_conformance.core.request import Answer, Request, is_unnamed
+from pca_conformance.core.request import PCA_KEYWORDS, Answer, Request, is_unnamed
 from pca_conformance.methods.pca.catalog import QUANTITIES
 from pca_conformance.numerics.figures import Array
 from pca_conformance.workers.outputs import unnamed_outputs
@@ -25,7 +25,9 @@ def keyword_values(request: Request) -> dict[str, Any]:
     if values["n_components"] is None and values["variance_fraction"] is None:
         n, p = request.data.shape
         values["n_components"] = max(1, min(n - 1, p))
-    return values
+    values["labels"] = request.inputs.get("labels")
+    always = {*PCA_KEYWORDS, "batch_sizes", "merge_order"}
+    return {name: value for name, value in values.items() if name in always or value is not None}
 
 
 def check_names(names: Iterable[object]) -> None:

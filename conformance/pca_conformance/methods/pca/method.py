@@ -153,6 +153,7 @@ METHOD = Method(
     viable=viable,
     focus=focus,
     wants_everything=wants_all_components,
+    marks=r"\b(PCA|pca|prcomp|princomp)\(",
     propose=propose,
     usual_stacks=lambda tester: usual_stacks(
         tester, ["standardized", "std-divisor-n", "cov-divisor-n", "sdev", "transposed"]

@@ -38,7 +38,7 @@ def propose(tester: HypothesisTester) -> Iterator[Stack]:
     ):
         # Only a proposal that fits much better than the data as it is can be worth a decomposition.
         is_unmeasured = tester.result.axes[observed.name] == "k" and data.x.size > MOST_DECOMPOSED
-        plain = 0.0 if is_unmeasured else next(_as_they_are([data], observed)).misfit
+        plain = 0.0 if is_unmeasured else next(as_they_are([data], observed)).misfit
         if plain < RIGHT_INPUT:
             rounds = iter(
                 [centers.named_centers(data, observed), centers.solved_shift(data, observed)]
@@ -47,6 +47,10 @@ def propose(tester: HypothesisTester) -> Iterator[Stack]:
             )
         elif not _is_shifted(observed):  # The misfit does not see a shift of the scores.
             worst = min(worst, plain / 3)
+    yield from best_of(rounds, worst)
+
+
+def best_of(rounds: Iterable[Iterator[Proposal]], worst: float = WORST_MISFIT) -> Iterator[Stack]:
     for proposals in rounds:
         # Among proposals that fit alike, the one that was made first has the fewest unknowns.
         try:
@@ -65,7 +69,7 @@ def _is_shifted(observed: Observed) -> bool:
     )
 
 
-def _as_they_are(inputs: Iterable[Input], observed: Observed) -> Iterator[Proposal]:
+def as_they_are(inputs: Iterable[Input], observed: Observed) -> Iterator[Proposal]:
     for each in inputs:
         yield Proposal(min(observed.misfit(each.x, d) for d in plain_divisors(each.x)), each)
 
@@ -98,8 +102,8 @@ def _rounds(
         return
     yield scaled(data)
     yield scales.scaled_otherwise_for_scores(data, observed, tester)
-    yield _as_they_are(entries.transformed(data, only_usual=data.is_huge), observed)
-    yield _as_they_are(entries.row_normalized(data), observed)
+    yield as_they_are(entries.transformed(data, only_usual=data.is_huge), observed)
+    yield as_they_are(entries.row_normalized(data), observed)
     yield columns.dropped_columns(data, observed, dataset.columns)
     yield clipped(data, observed, tester)
     yield rows.dropped_rows(data, observed, dataset.row_labels)
@@ -116,7 +120,7 @@ def _rounds(
     def after(each: Input) -> Iterator[Proposal]:
         """Each logarithm is computed once, for all that commonly follows it."""
         if len(each.stack) > 1:
-            yield from _as_they_are([each], observed)
+            yield from as_they_are([each], observed)
         yield from columns.dropped_columns(each, observed, dataset.columns)
         if len(each.stack) == 1 and not data.is_huge:
             yield from scaled(each)
@@ -125,6 +129,6 @@ def _rounds(
 
     yield from map(after, _logarithms(data))
     if not is_large:
-        yield _as_they_are(entries.with_solved_offset(data, observed), observed)
+        yield as_they_are(entries.with_solved_offset(data, observed), observed)
     yield scales.solved_scales(data, observed, tester)
     yield centers.solved_shift(data, observed)

@@ -89,7 +89,7 @@ def _relative(given: Array, expected: Array) -> float:
     return float(np.linalg.norm(given - expected[: len(given)]) / np.linalg.norm(given))
 
 
-def _shape(given: Array, expected: Array) -> float:
+def shape_misfit(given: Array, expected: Array) -> float:
     """Compares positive numbers up to a factor, as they are and as square roots."""
     if not 1 < len(given) <= len(expected):
         return np.inf
@@ -187,11 +187,11 @@ def _eigenvalues(given: Array, prepared: Array) -> float:
     if prepared.size > MOST_DECOMPOSED:
         return np.inf
     small = prepared if len(prepared) > prepared.shape[1] else prepared.T
-    return _shape(given, np.linalg.eigvalsh(small.T @ small)[::-1].astype(float))
+    return shape_misfit(given, np.linalg.eigvalsh(small.T @ small)[::-1].astype(float))
 
 
 def _spread(given: Array, prepared: Array) -> float:
-    return _shape(given, np.sum(prepared**2, axis=0))
+    return shape_misfit(given, np.sum(prepared**2, axis=0))
 
 
 _MEASURES: dict[str, Callable[[Array, Array], float]] = {

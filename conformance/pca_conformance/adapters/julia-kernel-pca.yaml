@@ -1,0 +1,3 @@
+about: Kernel PCA by Julia's LinearAlgebra
+method: kernel-pca
+function: reductions.jl:kernel_pca

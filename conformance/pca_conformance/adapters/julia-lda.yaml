@@ -1,0 +1,4 @@
+about: LDA by Julia's LinearAlgebra
+method: lda
+function: reductions.jl:lda
+conventions: [transposed]

@@ -1,0 +1,5 @@
+about: R's kernlab::kpca
+method: kernel-pca
+function: kernlab.R:run_kpca
+conda: [r-kernlab, r-mass]
+conventions: [cov-divisor-n, scores-root-n]

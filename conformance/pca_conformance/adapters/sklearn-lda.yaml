@@ -1,0 +1,5 @@
+about: scikit-learn's LinearDiscriminantAnalysis
+method: lda
+function: sklearn_lda.py:svd
+modules: [sklearn]
+conventions: [pooled-divisor-n, transposed]

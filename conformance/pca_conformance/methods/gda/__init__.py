@@ -1,0 +1,1 @@
+"""Generalized discriminant analysis: an LDA in the feature space of a kernel."""
