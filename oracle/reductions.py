@@ -52,9 +52,14 @@ def _contrasts(labels: Any) -> arb_mat:
 
 def _leading(symmetric: arb_mat, k: int) -> tuple[list[arb], arb_mat]:
     """Returns the k largest eigenvalues, and their unit vectors over √λ as columns."""
-    values = sorted((v.real for v in acb_mat(symmetric).eig(multiple=True)), key=arb.mid)[::-1][:k]
-    columns = []
-    for value in values:
+    estimates, vectors = acb_mat(symmetric).eig(right=True, algorithm="approx")
+    values, columns, n = [], [], symmetric.nrows()
+    for c in sorted(range(n), key=lambda c: estimates[c].real.mid(), reverse=True)[:k]:
+        # A symmetric matrix has an eigenvalue within ‖Av − μv‖/‖v‖ of μ, for any v and μ.
+        guess, v = estimates[c].real.mid(), arb_mat([[vectors[i, c].real.mid()] for i in range(n)])
+        residual = sum((abs(entry) for entry in (symmetric * v - v * guess).entries()), arb(0))
+        radius = residual / (v.transpose() * v)[0, 0].sqrt()
+        values.append(value := arb(guess, radius.upper()))
         vector = null_vector(symmetric, value)
         length = (sum((v * v for v in vector), arb(0)) * value).sqrt()
         columns.append([v / length for v in vector])

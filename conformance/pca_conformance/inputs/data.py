@@ -50,11 +50,10 @@ def read_data(
     at = label_column(table, labels)
     classes = None if at is None else of_column(table, at)
     if at is not None:
-        kept, notices = (
-            [j for j in kept if j != at],
-            [n for n in notices if not n.endswith(f"out {table.column(at)}: no numbers")],
-        )
-        notices.append(f"{table.name}: took {table.column(at)} as the labels")
+        kept = [j for j in kept if j != at]
+        notices = [n for n in notices if not n.endswith(f"out {table.column(at)}: no numbers")]
+        if labels is True:
+            notices.append(f"{table.name}: took {table.column(at)} as the labels")
     elif labels is not None and labels is not True:
         classes = read_labels(labels, len(table.values))
     row_labels = table.row_labels(kept)

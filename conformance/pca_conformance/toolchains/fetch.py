@@ -20,7 +20,7 @@ async def _from_conda(name: str, prefix: str, packages: tuple[str, ...]) -> None
     channel = os.environ.get("PCA_CONFORMANCE_CHANNEL") or "conda-forge"
     records = await rattler.solve(
         [channel],
-        [toolchain.conda_package, *packages],
+        [toolchain.conda_package, *toolchain.usual_packages, *packages],
         gateway=rattler.Gateway(cache_dir=downloads / "index"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )

@@ -18,6 +18,8 @@ class Toolchain:
     conda_package: str
     variables: tuple[str, ...]
     """The environment variables that can name the program."""
+    usual_packages: tuple[str, ...] = ()
+    """The makers' own installer includes these, and conda-forge's package does not."""
 
     def title_with(self, packages: tuple[str, ...]) -> str:
         return f"{self.title} with {' and '.join(packages)}" if packages else self.title
@@ -28,7 +30,7 @@ TOOLCHAINS = {
     "julia": Toolchain(
         "Julia", "julia", "julia>=1.10", ("PCA_CONFORMANCE_JULIA", *_JULIACALL_VARIABLES)
     ),
-    "r": Toolchain("R", "Rscript", "r-base>=4", ("PCA_CONFORMANCE_RSCRIPT",)),
+    "r": Toolchain("R", "Rscript", "r-base>=4", ("PCA_CONFORMANCE_RSCRIPT",), ("r-mass",)),
     "octave": Toolchain("Octave", "octave-cli", "octave", ("PCA_CONFORMANCE_OCTAVE",)),
     "node": Toolchain("Node.js", "node", "nodejs", ("PCA_CONFORMANCE_NODE",)),
 }
@@ -52,6 +54,7 @@ def _in_prefix(name: str, prefix: Path) -> Tool | None:
 
 def install_name(name: str, packages: tuple[str, ...]) -> str:
     """Further conda packages get their own copy of the toolchain, so the plain one stays small."""
+    packages += TOOLCHAINS[name].usual_packages
     return f"{name}-{cache.key(*sorted(packages))}" if packages else name
 
 
