@@ -18,7 +18,7 @@ from pca_conformance.implementations import resolve
 from pca_conformance.reports.wording import conventions
 from pca_conformance.runner.ledger import read_ledger
 from pca_conformance.runner.run import run
-from pca_conformance.workers.manifest import builtins
+from pca_conformance.workers.manifest import builtin, builtins
 
 HEADER = [
     "| library | conventions | signs | defects, each with its smallest input |",
@@ -65,7 +65,7 @@ def row(name: str) -> str:
 
 
 if __name__ == "__main__":
-    names = [name for name in builtins() if name != "juliacall"]
+    names = [n for n in builtins() if n != "juliacall" and not builtin(n).manifest.method]
     for name in sys.argv[1:] or names:
         print(new := row(name), flush=True)
         page = Path(__file__).with_name("libraries.md").read_text(encoding="utf-8")

@@ -10,17 +10,19 @@ from matplotlib.figure import Figure
 from PIL import Image
 from skimage.data import lfw_subset
 from sklearn.base import clone
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import train_test_split
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.tree import DecisionTreeClassifier
 
+from pca_conformance import explain
 from pca_conformance.core.errors import InputError
 from pca_conformance.core.request import Options, Request
 from pca_conformance.implementations import resolve
 from pca_conformance.inputs import read_data
-from pca_reference import pca
+from pca_reference import lda, pca
 
 FRACTION = 0.95
 LEARNERS = {
@@ -115,6 +117,19 @@ def table(title, sources, labels, truth):
         print(f"| {source} | {' | '.join(cells)} |")
 
 
+def discriminate(scores, labels, new_scores, truth):
+    """Fisherfaces: an LDA of the PCA's scores. A row gets the class whose mean is nearest."""
+    model = lda(scores, labels)
+    fitted, new = model.transform(scores), model.transform(new_scores)
+    accuracy = NearestCentroid().fit(fitted, labels).score(new, truth)
+    theirs = LinearDiscriminantAnalysis().fit(scores, labels).transform(scores)
+    told = explain(scores, scores=theirs, method="lda", labels=labels)
+    print(
+        f"An LDA reduces them to {model.n_components}, with an accuracy of {accuracy:.0%}. "
+        f"The verdict on scikit-learn's LDA is {told.verdict}: {', '.join(told.causes)}."
+    )
+
+
 def main(folder, out, implementations):
     x, labels, shape = load(folder or write_sample(out / "images"))
     train, test, labels, truth = train_test_split(
@@ -135,6 +150,7 @@ def main(folder, out, implementations):
     sources |= {name: tuple(map(change, sources["reference"])) for name, change in changes.items()}
 
     print(f"{len(train)} images to train, {len(test)} held out, {model.n_components} components.")
+    discriminate(sources["reference"][0], labels, sources["reference"][1], truth)
     table("scores, to train and to predict", sources, labels, truth)
     mixed = {name: (sources["reference"][0], scores[1]) for name, scores in sources.items()}
     table("scores, to predict only", mixed, labels, truth)

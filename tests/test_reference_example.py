@@ -1,5 +1,6 @@
 """The eigenfaces script and the speed benchmark, run as their pages say."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -29,7 +30,10 @@ def changed(rows):
 
 
 def test_the_sample_shows_what_the_page_concludes(tmp_path):
-    rows = tables(run(tmp_path, EIGENFACES))
+    rows = tables(result := run(tmp_path, EIGENFACES))
+    assert re.search(
+        r"LDA reduces them to 1, with an accuracy of 9\d%.* pooled-divisor-n", result.stdout
+    )
     assert all(int(cell.split("%")[0]) >= 80 for cell in rows[0][0][1:])
     throughout, mixed = map(changed, rows)
     assert {"sklearn", "julia"} <= throughout.keys()

@@ -1,6 +1,6 @@
 """This module holds kernel PCA and generalized discriminant analysis (GDA).
 
-They are a PCA and an LDA of features φ(x), of which only the products k(x, y) = φ(x)·φ(y) are known.
+They are a PCA and an LDA of features φ(x), known only by the products k(x, y) = φ(x)·φ(y).
 """
 
 from dataclasses import dataclass, field
@@ -103,7 +103,7 @@ def fitted_kernel(kernel: Kernel, rows: ArrayLike) -> tuple[Array, Array, Array]
 def eigenpairs(matrix: Array, k: int | None) -> tuple[Array, Array]:
     """Return the first k or more eigenvalues of a symmetric matrix, and their vectors as rows."""
     passes = affordable_passes(matrix.shape, k) if k else 0
-    if k and (found := leading_svd(lambda rows: rows @ matrix, len(matrix), k, passes)):
+    if k and (found := leading_svd(lambda q: (matrix @ q.T.copy()).T, len(matrix), k, passes)):
         return found.values**2, fix_signs(found.vectors)
     values, vectors = np.linalg.eigh(matrix)
     return values[::-1].clip(0), fix_signs(vectors.T[::-1].copy())
@@ -119,7 +119,7 @@ def kernel_pca(
     coef0: float = 1.0,
     n_components: int | None = None,
 ) -> KernelModel | PCA:
-    """The variances have the divisor n − 1. By default, all components that are not null are kept."""
+    """The variances have the divisor n − 1. By default, only null components are left out."""
     function = Kernel(kernel, gamma, degree, coef0)
     if kernel == "linear":  # The features are the data itself.
         return pca(x, n_components=n_components)
@@ -137,7 +137,7 @@ def kernel_pca(
 def dual_directions(
     centered: Array, index: Array, ridge: float, between: Array
 ) -> tuple[Array, Array]:
-    """Return the λ and the coefficients for B·v = λ·(W + ridge·I)·v, each with v·(W + ridge·I)·v = 1.
+    """Return the λ and the coefficients for B·v = λ·R·v and v·R·v = 1, where R = W + ridge·I.
 
     With the features as the rows of Φ, W = ΦᵀCΦ, where C removes each class's mean, and B = ΦᵀEEᵀΦ,
     where E is `between`. Then (W + ridge·I)⁻¹Φᵀ = Φᵀ(CK + ridge·I)⁻¹, which needs only K = ΦΦᵀ.

@@ -85,7 +85,7 @@ def _by_products(a, x, kernel, gamma, degree, coef0):
 
 def _features(route, fault, x, new_rows, kernel, gamma, degree, coef0):
     """Gives the eigenvalues of the centered kernel, and the scores of both sets of rows."""
-    gamma = 0.5 / gamma**2 if fault == "gamma-sigma" else gamma
+    gamma = 0.5 / gamma**2 if (fault, kernel) == ("gamma-sigma", "rbf") else gamma
     if kernel == "linear":
         mean = x.mean(axis=0) * (fault != "uncentered-kernel")
         fitted, new = ((rows - mean) @ (x - mean).T for rows in (x, new_rows))

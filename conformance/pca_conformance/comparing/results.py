@@ -131,6 +131,10 @@ def _add_judgements(report: Comparison, problem: Problem, one: Side, other: Side
     variants = [] if agree else differing_variants(first, second)
     variants = [id for id in variants if id in a and id in b]
     seen = _causes_of(method, report.pairs)
+    is_related = any(p.quantity == "components" and p.relation != "none" for p in report.pairs)
+    if is_related and not any("transposed" in pair.causes for pair in report.pairs):
+        # Both hold their components the same way up, though only one has labels that say so.
+        apart = [id for id in apart if id != "transposed"]
     if agree and report.pairs:
         apart = [id for id in dict.fromkeys(apart + seen) if id == ROUNDING]
     elif not all(side.verdict in ("match", "explained") for side in report.sides):

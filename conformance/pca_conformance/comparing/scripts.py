@@ -33,6 +33,7 @@ class _Pairing:
     mine: list[NamedArray]
     theirs: list[NamedArray]
     data: Array | None
+    rows: int | None
     pairs: dict[Match, Pair] = field(default_factory=dict)
 
     @property
@@ -50,7 +51,7 @@ class _Pairing:
         return self.data is not None and variables.follows_columns(array, self.data)
 
     def add(self, each: Match) -> Pair:
-        pair = to_pair(self.method, each, None if self.data is None else len(self.data))
+        pair = to_pair(self.method, each, self.rows)
         # Each language holds its matrices its own way up.
         pair.agree = each.relation.kind in ("equal", "basis")
         is_field = any(re.search(r"[.$]\w+$", array.name) for array in (each.first, each.second))
@@ -70,12 +71,15 @@ def compare_scripts(
     mine, theirs = one.contents.arrays, other.contents.arrays
     matches = variables.pair_variables(mine, theirs)
     shared = variables.data_among(matches, mine)
+    # The means of the classes are a shared matrix too, and do not tell the number of rows.
+    is_size_known = problem is not None or not method.needs_labels
     if problem is None and shared:
         problem = Problem.read(method, Dataset(_with_samples_in_rows(shared)))
     data = None
     if problem and not problem.data.is_streamed:
         data = np.asarray(problem.data.dataset.values)
-    pairing = _Pairing(method, mine, theirs, data)
+    rows = len(data) if data is not None and is_size_known else None
+    pairing = _Pairing(method, mine, theirs, data, rows)
     for each in matches:
         pairing.add(each)
     _add_rotations(pairing)

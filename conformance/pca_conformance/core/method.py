@@ -52,7 +52,7 @@ class Method:
     marks: str = ""
     """This pattern finds the method's name in a script or a printout."""
     name_of_factor: Callable[[float, float, int | None], tuple[str, str] | None] | None = None
-    """From a factor between two results, its error and the rows, this gives a formula and a cause."""
+    """From a factor, its error and the number of rows, this gives a formula and a cause."""
     may_refuse: Callable[[Recipe], bool] = lambda recipe: False
     """This tells whether an exception is a right answer."""
     obstacle: Callable[[Recipe, Recipe, Collection[str]], str] = lambda *_: ""

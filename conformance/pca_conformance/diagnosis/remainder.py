@@ -43,7 +43,11 @@ def find_remainder(method: Method, tester: HypothesisTester) -> Remainder:
 
     stack = max(_partial_stacks(method, tester), key=merit)
     agreeing = [name for name in tester.names if tester.fit(name, stack).holds]
-    differing = next((name for name in tester.names if name not in agreeing), tester.names[0])
+    if agreeing == list(tester.names):
+        vaguest = min(tester.failing or agreeing, key=lambda name: tester.fit(name, stack).bits)
+        text = f"Nothing else differs, but the data then hardly determines {vaguest}."
+        return Remainder(stack, [name for name in agreeing if name != vaguest], vaguest, text)
+    differing = next(name for name in tester.names if name not in agreeing)
     before = [
         name
         for name in agreeing

@@ -48,7 +48,7 @@ def read_labels(source: Any, n: int) -> Index:
     content = read_bytes(path, 2**28)
     is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
     lines = content.decode("utf-16" if is_wide else "utf-8-sig", "backslashreplace").splitlines()
-    separator = next((each for each in "\t;" if all(each in line for line in lines[1:3])), ",")
+    separator = next((each for each in "\t;" if any(each in line for line in lines[:3])), ",")
     rows = [row for row in csv.reader(lines, delimiter=separator) if any(map(str.strip, row))]
     cells = rows[0] if len(rows) == 1 else [row[-1] for row in rows]
     return numbered(str(path), cells[1:] if len(cells) == n + 1 else cells, n)

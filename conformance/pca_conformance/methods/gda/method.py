@@ -39,18 +39,18 @@ def solve(recipe: Recipe, rows: Rows) -> Solution:
     # The ridge is the least eigenvalue of the regularized W, so errors count against it.
     drift = (n * found.error + rows.summation * float(np.linalg.norm(found.fitted))) / ridge
     scores = weights @ found.fitted
-    center, factors = (
-        (scores @ averaging @ shares)[:, None],
-        causes.lengths(recipe, sizes, scores, None),
-    )
-    amplified = drift * (1 + values[0]) * (1 + 1 / np.sqrt(values))
-    vectors = {}
-    for name, matrix in {"scores": found.fitted, "new_scores": found.new}.items():
-        size = np.linalg.norm(matrix) * np.linalg.norm(weights, axis=1).max()
-        vectors[name] = Vectors(
-            (weights @ matrix.T - center) * factors, size * factors[:, 0], amplified
-        )
-    bound = 2 * drift * (1 + values[0]) ** 2 if drift < 0.5 else np.inf
+    center = (scores @ averaging @ shares)[:, None]
+    factors = causes.lengths(recipe, sizes, scores, None)
+    amplified = drift * (1 + (1 + values[0]) / np.sqrt(values))
+
+    # These bound the norm of the features, once they are whitened by the regularized W.
+    fitted = (1 + values[0]) ** 0.5
+    new = fitted + found.longest * (len(found.new) / ridge) ** 0.5
+    vectors = {
+        name: Vectors((weights @ matrix.T - center) * factors, 2 * norm * factors[:, 0], amplified)
+        for name, matrix, norm in (("scores", found.fitted, fitted), ("new_scores", found.new, new))
+    }
+    bound = 3 * drift * fitted**3 if drift < 0.5 else np.inf
     sigma_divisor = (len(sizes) - 1) / causes.pooled_divisor(recipe, sizes)
     return Solution(values, float(bound), float(values.sum()), 1.0, sigma_divisor, vectors)
 

@@ -35,6 +35,8 @@ class Matrices:
     new: Array
     error: float
     """Rounding in a sound method can move each of their entries by this much."""
+    longest: float
+    """No row's centered features are longer than this."""
 
 
 def matrices(recipe: Recipe, rows: Rows) -> Matrices:
@@ -56,14 +58,13 @@ def matrices(recipe: Recipe, rows: Rows) -> Matrices:
     moved, gamma = float(np.linalg.norm(rows.moved)), kernel.gamma or 1
     product = rows.summation * longest**2 + moved * (2 * longest + moved)
     if kernel.name == "linear":
-        return Matrices(fitted, new, 2 * product)
+        return Matrices(fitted, new, 2 * product, longest)
     if kernel.name == "rbf":
-        return Matrices(fitted, new, 4 * gamma * product + 2 * rows.summation)
+        return Matrices(fitted, new, 4 * gamma * product + 2 * rows.summation, 2.0)
     largest = gamma * longest**2 + kernel.coef0
     slope = kernel.degree * largest ** (kernel.degree - 1)
-    return Matrices(
-        fitted, new, slope * gamma * product + 2 * rows.summation * largest**kernel.degree
-    )
+    error = slope * gamma * product + 2 * rows.summation * largest**kernel.degree
+    return Matrices(fitted, new, error, 2 * largest ** (kernel.degree / 2))
 
 
 def complete(options: Options, data: Dataset) -> Options:
@@ -85,7 +86,7 @@ def choices_for(options: Options) -> Changes:
 
 
 def obstacle(asked: Recipe, declared: Recipe, keywords: Collection[str]) -> str:
-    """Code that has `gamma` and no `kernel` is taken for the RBF kernel, and else for the linear."""
+    """Code that has `gamma` and no `kernel` is taken to have the RBF kernel, not the linear."""
     name = asked[KERNEL].name
     needed = {"linear": [], "rbf": ["gamma"], "poly": ["gamma", "degree", "coef0"]}[name]
     if name != ("rbf" if "gamma" in keywords else "linear"):
@@ -97,7 +98,7 @@ CAUSES = [
     Cause(
         "gamma-sigma",
         "convention",
-        "The number that was given as γ in exp(−γ‖x − y‖²) is taken for a width σ. Both are in use: "
+        "The number given as γ in exp(−γ‖x − y‖²) is taken for a width σ. Both are in use: "
         "scikit-learn's gamma and kernlab's sigma are γ, and most textbooks have γ = 1/(2σ²).",
         [{WIDTH: formula} for formula in _WIDTHS if formula != "γ"],
         Cure(recomputes=False),

@@ -22,7 +22,7 @@ CAUSES = [
     Cause(
         "scores-root-n",
         "convention",
-        "The scores are √n times as large, because the eigenvectors of K/n are divided by the roots "
+        "The scores are √n times as large, since the eigenvectors of K/n are divided by the roots "
         "of its eigenvalues and then applied to K, as in kernlab. The directions are right.",
         [{ROOT_N: True}],
         Cure({name: assignment(name, f"{name} / sqrt(n)") for name in ("scores", "new_scores")}),

@@ -44,9 +44,9 @@ def name_of_factor(factor: float, error: float, rows: int | None) -> tuple[str, 
     for g in range(2, 21 if 0 < share <= 0.5 else 0):
         n = rows or round(g / share)
         if abs(share - g / n) <= 2 * error and (rows or n * n * error < 0.05):
-            sizes = (
-                f"n = {n:,} rows in g = {g} classes" if rows else f"{n / g:g} rows for each class"
-            )
+            sizes = f"n = {n:,} rows in g = {g} classes"
+            if not rows:
+                sizes = f"n rows in g classes, where n/g = {n / g:g}"
             return f"√({'(n−g)/n' if factor < 1 else 'n/(n−g)'}) for {sizes}", "pooled-divisor-n"
     return None
 

@@ -47,7 +47,7 @@ class Rows:
 
 @dataclass(frozen=True)
 class Vectors:
-    """There is one row for each eigenvector. Its bound is gain·(the eigenvector's angle + drift)."""
+    """Each eigenvector has a row, whose bound is gain·(the eigenvector's angle + drift)."""
 
     rows: Array
     gain: Array | float
