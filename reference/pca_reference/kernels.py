@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from numbers import Real
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from pca_reference.discriminant import LDA, lda
 from pca_reference.fast.blocks import CACHE_BLOCK, arithmetic, spans
@@ -135,7 +135,7 @@ def kernel_pca(
 
 
 def dual_directions(
-    centered: Array, index: Array, ridge: float, between: Array
+    centered: Array, index: NDArray[np.intp], ridge: float, between: Array
 ) -> tuple[Array, Array]:
     """Return the λ and the coefficients for B·v = λ·R·v and v·R·v = 1, where R = W + ridge·I.
 

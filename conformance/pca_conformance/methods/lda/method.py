@@ -15,6 +15,7 @@ from pca_conformance.methods.projection.quantities import quantities
 from pca_conformance.methods.projection.solution import Rows, Solution, Vectors
 from pca_reference import lda
 from pca_reference.discriminant import describe_classes, directions
+from pca_reference.inputs import class_numbers
 
 ALIASES = {
     "n_components": [],
@@ -52,7 +53,7 @@ def solve(recipe: Recipe, rows: Rows) -> Solution:
         found[name] = vectors @ centered.T, size
     if len(classes.whitening) < p:  # A turn of W's range moves rows that lie outside it.
         drift *= 1 + kappa
-    within = rows.x - classes.mean - classes.means[np.unique(rows.labels, return_inverse=True)[1]]  # type: ignore[call-overload]
+    within = rows.x - classes.mean - classes.means[class_numbers(rows.labels, n)]
     divisor, spread = causes.pooled_divisor(recipe, classes.sizes), np.linalg.norm(within, axis=0)
     each = n**0.5 * rows.moved + rows.summation * spread
     return Solution(

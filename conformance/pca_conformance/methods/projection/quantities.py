@@ -1,6 +1,6 @@
 """The quantities of a method that projects. They have the names and the forms of the PCA's."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -125,7 +125,7 @@ class _Predictions:
 
 
 def quantities(
-    solver: Solver, choices: Dependencies, aliases: dict[str, Sequence[str]]
+    solver: Solver, choices: Dependencies, aliases: Mapping[str, Sequence[str]]
 ) -> dict[str, Quantity]:
     """Makes the quantities that `aliases` names. Those of the PCA's quantity follow their own."""
 
