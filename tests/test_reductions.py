@@ -180,6 +180,18 @@ def test_the_iris_difference_between_printouts(tmp_path):
         found = compare(tmp_path / "r.txt", tmp_path / "py.txt", data=data)
         assert set(found.causes) - {"sign"} == {"pooled-divisor-n"}
     assert found.summary.startswith("Both are right. ")
+    assert explain(tmp_path / "iris.csv", tmp_path / "r.txt").verdict == "match"
+
+
+def test_the_smallest_input_shows_the_fault_and_not_a_convention_beside_it():
+    def wrong_past_twelve_rows(x, *, labels, n_components, new_rows):
+        settings = {"labels": labels, "n_components": n_components, "new_rows": new_rows}
+        components = reductions.lda(x, **settings, fault="unit-directions")["components"]
+        return {"components": components + 0.3 * (len(x) > 12)}
+
+    iris = [each for each in builtin_fixtures("lda") if each.name == "iris"]
+    (finding,) = reductions.report("lda", {"faulty": wrong_past_twelve_rows}, iris).findings
+    assert finding.smallest.shape[0] == 13
 
 
 def test_a_fitted_kernel_pca_is_explained():

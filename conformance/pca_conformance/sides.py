@@ -24,7 +24,7 @@ from pca_conformance.diagnosis.judgement import Judgement
 from pca_conformance.inputs import read_contents, read_data, read_figures
 from pca_conformance.inputs.labels import read_labels
 from pca_conformance.judging import Judge
-from pca_conformance.methods import find_method
+from pca_conformance.methods import METHODS, find_method
 
 _LANGUAGE_WORDS = {
     "python": "python|numpy|scipy|sklearn|scikit|pandas|py",
@@ -267,6 +267,13 @@ class Given:
             raise InputError("there is nothing to explain: give a result, such as --std 1.2,3.4")
         contents.name = self.name or contents.name
         return Side(contents)
+
+
+def marked_method(sides: Sequence[Side]) -> Method | None:
+    """Returns the one method whose name stands in the code or the titles of the results."""
+    text = " ".join(f"{a.name} {a.code}" for side in sides for a in side.contents.arrays)
+    marked = [m for m in map(find_method, METHODS) if m.marks and re.search(m.marks, text)]
+    return marked[0] if len(marked) == 1 and marked[0].name != "pca" else None
 
 
 def _contents(source: Any, problem: Problem | None, timeout: float) -> Contents:

@@ -1,6 +1,5 @@
 """Whether two results agree, how they differ, and with the data, which is right and why."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,9 +10,9 @@ from pca_conformance.comparing.scripts import compare_scripts
 from pca_conformance.core.errors import InputError
 from pca_conformance.core.method import Method
 from pca_conformance.core.threads import threads_for
-from pca_conformance.methods import METHODS, find_method
+from pca_conformance.methods import find_method
 from pca_conformance.reports.comparison import Comparison
-from pca_conformance.sides import Given, Problem, Side, method_in
+from pca_conformance.sides import Given, Problem, marked_method, method_in
 
 
 def compare(
@@ -58,11 +57,9 @@ def compare_given(
     with np.errstate(all="ignore"):
         problem = None if data is None else Problem.read(method, data, **settings)
         sides = [given.load(method, problem, timeout) for given in (one, other)]
-        if not chosen and (marked := _marked_method(sides)):
-            method, problem = (
-                marked,
-                None if data is None else Problem.read(marked, data, **settings),
-            )
+        if not chosen and (marked := marked_method(sides)):
+            method = marked
+            problem = None if data is None else Problem.read(method, data, **settings)
     with np.errstate(all="ignore"), threads_for(problem.data if problem else None):
         if sides[0].name == sides[1].name or not all(side.name for side in sides):
             sides[0].contents.name, sides[1].contents.name = "the first", "the second"
@@ -83,13 +80,6 @@ def compare_given(
             + ", and ".join(held)
         )
     return report
-
-
-def _marked_method(sides: list[Side]) -> Method | None:
-    """Returns the one method whose name stands in the code or the titles of the two sides."""
-    text = " ".join(f"{a.name} {a.code}" for side in sides for a in side.contents.arrays)
-    marked = [m for m in map(find_method, METHODS) if m.marks and re.search(m.marks, text)]
-    return marked[0] if len(marked) == 1 and marked[0].name != "pca" else None
 
 
 def explain_both(one: Given, other: Given, data: Any, **settings: Any) -> Comparison:

@@ -9,12 +9,15 @@ import msgspec
 import numpy as np
 import yaml
 
+from pca_conformance.core.cause import Stack
 from pca_conformance.core.documents import write_atomically
 from pca_conformance.core.errors import InputError
+from pca_conformance.core.hypothesis import HypothesisTester
 from pca_conformance.core.recipe import PreparedData
 from pca_conformance.core.report import SmallestInput
 from pca_conformance.core.request import Implementation, Request, batch_starts
 from pca_conformance.diagnosis.judgement import Judgement
+from pca_conformance.diagnosis.search import Search
 from pca_conformance.judging import Judge
 from pca_conformance.runner.shrinking import Shrinker, Status
 
@@ -99,13 +102,23 @@ def _wrong(judgement: Judgement) -> list[str]:
 
 def find_smallest(judge: Judge, judgement: Judgement, request: Request) -> Smallest | None:
     """The failure stays the same one: the same exception, or the same first wrong quantity."""
-    first = judgement.tester
-    conventions = tuple(
-        each
-        for each in judgement.stack or judgement.established
-        if each.cause.kind == "convention" and each.changes and not each.bits
-    )
+    conventions = _conventions(judgement.stack or judgement.established)
+    found = _shrunk(judge, judgement.tester, request, conventions)
+    if found and found.judgement.outcome == "fail" and not judgement.explanations:
+        # The fault may have hidden a convention, and that alone can be what is left to fail.
+        stacks = Search(judge.method, found.judgement.tester).search_briefly()
+        if stacks and _conventions(stacks[0]) == stacks[0] != conventions:
+            return _shrunk(judge, judgement.tester, request, stacks[0])
+    return found
 
+
+def _conventions(stack: Stack) -> Stack:
+    return tuple(c for c in stack if c.cause.kind == "convention" and c.changes and not c.bits)
+
+
+def _shrunk(
+    judge: Judge, first: HypothesisTester, request: Request, conventions: Stack
+) -> Smallest | None:
     def judged(asked: Request) -> Judgement:
         assert judge.ask
         data = PreparedData(

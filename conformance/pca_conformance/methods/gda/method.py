@@ -12,7 +12,7 @@ from pca_conformance.methods.kernel_pca import kernels
 from pca_conformance.methods.lda import causes
 from pca_conformance.methods.lda import method as lda
 from pca_conformance.methods.pca.stages.present import UNCENTERED_SCORES
-from pca_conformance.methods.projection.method import build
+from pca_conformance.methods.projection.method import answer_of, build
 from pca_conformance.methods.projection.quantities import quantities
 from pca_conformance.methods.projection.solution import Rows, Solution, Vectors
 from pca_reference import gda
@@ -82,12 +82,7 @@ def reference(
 ) -> dict[str, Any]:
     settings: dict[str, Any] = {"kernel": kernel, "gamma": gamma, "degree": degree, "coef0": coef0}
     model = gda(x, labels, regularization=regularization, **settings)
-    return {
-        "explained_variance": model.explained_variance,
-        "explained_variance_ratio": model.explained_variance_ratio,
-        "scores": model.transform(x),
-        "new_scores": None if new_rows is None else model.transform(new_rows),
-    }
+    return answer_of(model, x, new_rows)
 
 
 METHOD = build(

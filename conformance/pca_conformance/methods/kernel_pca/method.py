@@ -10,7 +10,7 @@ from pca_conformance.core.recipe import Choice, Dependencies, Recipe
 from pca_conformance.methods.kernel_pca import kernels
 from pca_conformance.methods.pca.stages.decompose import COV_DDOF
 from pca_conformance.methods.pca.stages.present import SCORE_UNIT
-from pca_conformance.methods.projection.method import build, from_pca
+from pca_conformance.methods.projection.method import answer_of, build, from_pca
 from pca_conformance.methods.projection.quantities import quantities
 from pca_conformance.methods.projection.solution import Rows, Solution, Vectors
 from pca_reference import kernel_pca
@@ -69,12 +69,7 @@ def reference(
 ) -> dict[str, Any]:
     settings: dict[str, Any] = {"kernel": kernel, "gamma": gamma, "degree": degree, "coef0": coef0}
     model = kernel_pca(x, n_components=n_components, **settings)
-    return {
-        "explained_variance": model.explained_variance,
-        "explained_variance_ratio": model.explained_variance_ratio,
-        "scores": model.transform(x),
-        "new_scores": None if new_rows is None else model.transform(new_rows),
-    }
+    return answer_of(model, x, new_rows)
 
 
 METHOD = build(

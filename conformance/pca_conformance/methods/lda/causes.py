@@ -72,6 +72,8 @@ def _divisor(id: str, divisor: str, remark: str) -> Cause:
     )
 
 
+_DIVIDE = "To agree, divide each by the pooled standard deviation of its scores within the classes."
+
 CAUSES = [
     _divisor("n", "n", "scikit-learn does so. Both are right: it is Bessel's correction again."),
     _divisor("n-1", "n−1", "Both separate the classes alike."),
@@ -80,7 +82,8 @@ CAUSES = [
         "unit-directions",
         "convention",
         "Each direction has length 1, as a general eigensolver returns it, and not unit variance "
-        "within the classes. The directions are right, but distances between scores differ.",
+        "within the classes. The directions are right, but distances between scores differ. "
+        f"{_DIVIDE}",
         [{NORM: "length"}],
         action="scales each direction to length 1",
     ),
@@ -88,7 +91,7 @@ CAUSES = [
         "total-variance",
         "convention",
         "Each column of scores has unit variance over all rows, as in a canonical correlation, and "
-        "not within the classes. The directions are right.",
+        f"not within the classes. The directions are right. {_DIVIDE}",
         [{NORM: "total"}],
         action="scales the scores to unit total variance",
     ),

@@ -10,7 +10,7 @@ from pca_conformance.core.recipe import Dependencies, Recipe
 from pca_conformance.core.request import Options
 from pca_conformance.methods.lda import causes
 from pca_conformance.methods.pca.stages.present import UNCENTERED_SCORES
-from pca_conformance.methods.projection.method import build, from_pca
+from pca_conformance.methods.projection.method import answer_of, build, from_pca
 from pca_conformance.methods.projection.quantities import quantities
 from pca_conformance.methods.projection.solution import Rows, Solution, Vectors
 from pca_reference import lda
@@ -82,13 +82,7 @@ def complete(options: Options, data: Dataset) -> Options:
 
 def reference(x: Any, labels: Any, n_components: int, new_rows: Any) -> dict[str, Any]:
     model = lda(x, labels)
-    return {
-        "explained_variance": model.explained_variance,
-        "explained_variance_ratio": model.explained_variance_ratio,
-        "components": model.components,
-        "scores": model.transform(x),
-        "new_scores": None if new_rows is None else model.transform(new_rows),
-    }
+    return {"components": model.components, **answer_of(model, x, new_rows)}
 
 
 METHOD = build(

@@ -30,6 +30,16 @@ def from_pca(ids: str) -> list[Cause]:
     return [replace(each, cure=replace(each.cure, by_library={}), advice={}) for each in causes]
 
 
+def answer_of(model: Any, x: Any, new_rows: Any) -> dict[str, Any]:
+    """Returns what every fitted model of the reference has."""
+    return {
+        "explained_variance": model.explained_variance,
+        "explained_variance_ratio": model.explained_variance_ratio,
+        "scores": model.transform(x),
+        "new_scores": None if new_rows is None else model.transform(new_rows),
+    }
+
+
 def _write_cure(
     tester: HypothesisTester, cure: Cure, affected: Sequence[str], language: str
 ) -> str:
