@@ -178,7 +178,7 @@ def test_estimators():
     from sklearn.decomposition import PCA, IncrementalPCA
     from sklearn.preprocessing import StandardScaler
 
-    keywords = {"n_components", "whiten", "new_rows"}
+    keywords = {"n_components", "whiten", "new_rows", "labels"}  # Their fit takes a y.
     assert InProcess(IncrementalPCA).start().keywords == keywords | {"batch_sizes"}
     for model in (PCA, PCA(svd_solver="full"), partial(PCA, svd_solver="full")):
         assert InProcess(model).start().keywords == keywords | {"variance_fraction"}

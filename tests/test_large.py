@@ -148,12 +148,20 @@ def test_long_work_shows_progress_and_stops_on_ctrl_c(tmp_path):
     ours, theirs = os.openpty()
     command = [sys.executable, "-m", "pca_conformance", "explain", "never.csv", "--std", "1,2"]
     with subprocess.Popen(
-        command, cwd=tmp_path, stderr=theirs, env=os.environ | {"TERM": "xterm"}
+        command,
+        cwd=tmp_path,
+        stderr=theirs,
+        env=os.environ | {"TERM": "xterm"},
+        # A job in the background inherits a SIGINT that is ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as process:
         os.close(theirs)
         shown = b""
         while b"Reading never.csv" not in shown:
             shown += os.read(ours, 1000)
         process.send_signal(signal.SIGINT)
-        assert process.wait(30) == 130
+        try:
+            assert process.wait(30) == 130
+        finally:
+            process.kill()
     os.close(ours)
