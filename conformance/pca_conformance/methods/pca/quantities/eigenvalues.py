@@ -120,7 +120,7 @@ def _variances(recipe: Recipe, result: Result, name: str) -> Comparison:
 def _singular_values(recipe: Recipe, result: Result, name: str) -> Comparison:
     divided_by = 1.0
     if recipe[SIGMA_FROM_VARIANCE]:
-        divided_by = decompose.covariance_divisor(recipe) / (read.matrix(recipe).n - 1)
+        divided_by = decompose.covariance_divisor(recipe) / max(read.matrix(recipe).n - 1, 1)
     return _roots(recipe, result, name, divided_by)
 
 
