@@ -17,7 +17,7 @@ from pca_conformance.diagnosis.judgement import Judgement, measure
 from pca_conformance.diagnosis.numbers import undecided
 from pca_conformance.methods import find_method
 from pca_conformance.reports.explanation import Explanation, Verdict
-from pca_conformance.sides import Given, Problem, Side, marked_method, method_in
+from pca_conformance.sides import Given, Problem, Side, load_sides, method_in
 
 
 def explain(data: Any, result: Any = None, *, name: str = "", **given: Any) -> Explanation:
@@ -34,13 +34,9 @@ def explain(data: Any, result: Any = None, *, name: str = "", **given: Any) -> E
 
 
 def explain_given(given: Given, data: Any, **settings: Any) -> Explanation:
-    chosen = method_in(settings)
-    method = chosen or find_method("pca")
-    with np.errstate(all="ignore"):
-        problem = Problem.read(method, data, **settings)
-        side = given.load(method, problem)
-        if not chosen and given.source is not None and (marked := marked_method([side])):
-            method, problem = marked, Problem.read(marked, data, **settings)
+    method, problem, (side,) = load_sides(
+        method_in(settings), [given], lambda method: Problem.read(method, data, **settings)
+    )
     with np.errstate(all="ignore"), threads_for(problem.data):
         if not settings.get("samples_in_columns") and side.contents.kind == "file":
             problem.turn_if_needed([side])

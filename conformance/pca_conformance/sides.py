@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -25,6 +25,8 @@ from pca_conformance.inputs import read_contents, read_data, read_figures
 from pca_conformance.inputs.labels import read_labels
 from pca_conformance.judging import Judge
 from pca_conformance.methods import METHODS, find_method
+
+P = TypeVar("P", bound="Problem | None")
 
 _LANGUAGE_WORDS = {
     "python": "python|numpy|scipy|sklearn|scikit|pandas|py",
@@ -135,9 +137,10 @@ def method_in(settings: dict[str, Any]) -> Method | None:
 
 def check_settings(method: Method, options: Options, labels: Any) -> None:
     """Refuses what belongs to another method, since it would be ignored."""
-    example = method.complete(Options(), method.ordinary_data())
     for key, value in msgspec.to_builtins(options).items():
-        if key not in PCA_KEYWORDS and getattr(example, key) is None:
+        if key in PCA_KEYWORDS:
+            continue
+        if getattr(method.complete(Options(), method.ordinary_data()), key) is None:
             raise InputError(f"{key}={value} does not go with the method {method.name}")
     if labels is not None and not method.needs_labels:
         raise InputError(f"labels do not go with the method {method.name}; give --method lda")
@@ -269,7 +272,24 @@ class Given:
         return Side(contents)
 
 
-def marked_method(sides: Sequence[Side]) -> Method | None:
+def load_sides(
+    chosen: Method | None,
+    givens: Sequence[Given],
+    read_problem: Callable[[Method], P],
+    timeout: float = 60,
+) -> tuple[Method, P, list[Side]]:
+    """Unless a method is chosen, it is the one that the results name, or else the PCA."""
+    method = chosen or find_method("pca")
+    with np.errstate(all="ignore"):
+        problem = read_problem(method)
+        sides = [given.load(method, problem, timeout) for given in givens]
+        has_source = any(given.source is not None for given in givens)
+        if not chosen and has_source and (marked := _marked_method(sides)):
+            return marked, read_problem(marked), sides
+    return method, problem, sides
+
+
+def _marked_method(sides: Sequence[Side]) -> Method | None:
     """Returns the one method whose name stands in the code or the titles of the results."""
     text = " ".join(f"{a.name} {a.code}" for side in sides for a in side.contents.arrays)
     marked = [m for m in map(find_method, METHODS) if m.marks and re.search(m.marks, text)]

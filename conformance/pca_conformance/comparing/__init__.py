@@ -12,7 +12,7 @@ from pca_conformance.core.method import Method
 from pca_conformance.core.threads import threads_for
 from pca_conformance.methods import find_method
 from pca_conformance.reports.comparison import Comparison
-from pca_conformance.sides import Given, Problem, marked_method, method_in
+from pca_conformance.sides import Given, Problem, load_sides, method_in
 
 
 def compare(
@@ -51,15 +51,13 @@ def compare_given(
     **settings: Any,
 ) -> Comparison:
     chosen = method_in(settings)
-    method = chosen or find_method("pca")
     if data is None and (needless := [key for key, value in settings.items() if value]):
         raise InputError(f"{needless[0]} goes with the data; give --data")
-    with np.errstate(all="ignore"):
-        problem = None if data is None else Problem.read(method, data, **settings)
-        sides = [given.load(method, problem, timeout) for given in (one, other)]
-        if not chosen and (marked := marked_method(sides)):
-            method = marked
-            problem = None if data is None else Problem.read(method, data, **settings)
+
+    def read_problem(method: Method) -> Problem | None:
+        return None if data is None else Problem.read(method, data, **settings)
+
+    method, problem, sides = load_sides(chosen, [one, other], read_problem, timeout)
     with np.errstate(all="ignore"), threads_for(problem.data if problem else None):
         if sides[0].name == sides[1].name or not all(side.name for side in sides):
             sides[0].contents.name, sides[1].contents.name = "the first", "the second"

@@ -30,9 +30,7 @@ def label_column(table: Table, labels: Any) -> int | None:
 
 
 def of_column(table: Table, j: int) -> Index:
-    words = table.words.get(j, {})
-    cells = [words.get(i, f"{value:.17g}") for i, value in enumerate(table.values[:, j])]
-    return numbered(f"{table.name}, {table.column(j)}", cells, len(cells))
+    return numbered(f"{table.name}, {table.column(j)}", table.as_names(j), len(table.values))
 
 
 def read_labels(source: Any, n: int) -> Index:

@@ -122,6 +122,13 @@ class Table:
             return bool(name) or (all(self.header[1:2]) if j == 0 else counts_up(self.values[:, j]))
         return is_index_name(name) and (j in self.words or are_identifiers(self.values[:, j]))
 
+    def as_names(self, j: int) -> list[str]:
+        """Returns each cell of a column as text, whether it is a word or a number."""
+        words = self.words.get(j, {})
+        if len(words) == len(self.values):
+            return list(words.values())
+        return [words.get(i, f"{x:.17g}") for i, x in enumerate(self.values[:, j])]
+
     def row_labels(self, data_columns: Sequence[int]) -> tuple[str, ...] | None:
         """Returns the names of the rows, from an index or else from a column of distinct words."""
         if labels := as_labels(self.row_names):
@@ -131,12 +138,9 @@ class Table:
             words = self.words.get(j, {})
             if not self.lines and words:  # Parquet gives only the type of a column of text.
                 continue
-            if len(words) == len(self.values):
-                names = list(words.values())
-            elif not words and counts_up(self.values[:, j]):
+            if not words and counts_up(self.values[:, j]):
                 continue
-            else:
-                names = [words.get(i, f"{x:.17g}") for i, x in enumerate(self.values[:, j])]
+            names = self.as_names(j)
             if (self.is_index(j) or _are_distinct(names)) and (labels := as_labels(names)):
                 return labels
         return None

@@ -162,7 +162,7 @@ def _residuals(recipe: Recipe, result: Result, name: str) -> list[tuple[str, flo
         if not (np.isfinite(lengths).all() and lengths.all()):
             return []
         rows, rounding = rows / lengths, way.rounding_errors / lengths
-        moved = prepared.scores(prepared.vectors(rows.T)).T if is_left else prepared.product(rows)
+        moved = prepared.left_product(rows) if is_left else prepared.product(rows)
         for label, span in spans.items():
             basis = np.linalg.qr(rows[span].T)[0]
             parts = (moved[span] - moved[span] @ basis @ basis.T, moved[span], rounding[span])
@@ -176,8 +176,7 @@ def _prepared(recipe: Recipe) -> Prepared:
 
 
 def _trace(recipe: Recipe) -> float:
-    spread = preprocess.residual_spread(recipe) / preprocess.pca_divisors(recipe)[0]
-    return float(read.matrix(recipe).n * (spread @ spread))
+    return preprocess.sum_of_squares(recipe, preprocess.pca_divisors(recipe)[0])
 
 
 def _has_largest_value(recipe: Recipe, result: Result, name: str) -> bool:
@@ -219,7 +218,7 @@ def _largest_square(recipe: Recipe) -> tuple[float, float]:
     row = np.random.default_rng(0).standard_normal((1, min(n, p)))
     for step in range(len(basis)):
         basis[step] = row = orthonormal(row, basis[:step])
-        row = prepared.product(row) if p <= n else prepared.scores(prepared.vectors(row.T)).T
+        row = prepared.product(row) if p <= n else prepared.left_product(row)
         images[step] = row
     values, mixes = np.linalg.eigh(np.nan_to_num(basis @ images.T))
     residual = mixes[:, -1] @ images - values[-1] * mixes[:, -1] @ basis

@@ -53,7 +53,7 @@ def _decompose(recipe: Recipe, divisors: Array) -> tuple[Array, Array] | None:
     k, prepared = recipe[LEADING] or 1, Prepared.of(recipe, divisors)
     matrix = prepared.matrix
     say(f"Computing {k} components")
-    total = matrix.n * float(np.sum((preprocess.residual_spread(recipe) / prepared.divisors) ** 2))
+    total = preprocess.sum_of_squares(recipe, divisors)
     if matrix.is_sparse:
         found = _by_arpack(prepared, k)
     else:

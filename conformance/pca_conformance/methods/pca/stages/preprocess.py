@@ -90,6 +90,11 @@ def residual_spread(recipe: Recipe) -> Array:
     return np.asarray(np.sqrt(squares.clip(0)))
 
 
+def sum_of_squares(recipe: Recipe, divisors: Array) -> float:
+    """Returns the trace of AᵀA, for the centered matrix over these divisors."""
+    return float(read.matrix(recipe).n * np.sum((residual_spread(recipe) / divisors) ** 2))
+
+
 @stage(CENTERING, SPREAD)
 def spread(recipe: Recipe) -> Array:
     """Returns each column's std, with the divisor n."""

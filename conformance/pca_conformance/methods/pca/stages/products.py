@@ -49,5 +49,9 @@ class Prepared:
             return self.matrix.cross_product(vectors / self.divisors) / self.divisors
         return self.vectors(self.scores(vectors))
 
+    def left_product(self, rows: Array) -> Array:
+        """Returns rows·AAᵀ."""
+        return self.scores(self.vectors(rows.T)).T
+
     def _without_means(self, rows: Array) -> Array:
         return rows - rows.mean(axis=1, keepdims=True) if self.has_row_means else rows
